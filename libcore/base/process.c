@@ -1,0 +1,220 @@
+#include "libcore/base/process.h"
+
+#include "libcore/base/buf.h"
+#include "libcore/base/file.h"
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pwd.h>
+#include <signal.h>
+#include <spawn.h>
+#include <strings.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char **to_array(struct arena *arena, const struct text_list *list)
+{
+	char **array = arena_alloc(arena, list->n + 1, sizeof *array);
+
+	if (array && list->n)
+		memcpy(array, list->at, list->n * sizeof *array);
+	return array;
+}
+
+/* What a caller left open, such as a pipe that it waits on, must not live on in a daemon. */
+static bool close_others_on_exec(void)
+{
+	DIR *folder = opendir("/proc/self/fd");
+
+	if (!folder)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		const char *name = entry->d_name;
+		int64_t fd;
+
+		if (scan_digits(&name, &fd) && fd > STDERR_FILENO)
+			BEST_EFFORT(fcntl((int)fd, F_SETFD, FD_CLOEXEC));
+	}
+	return closedir(folder) == 0;
+}
+
+static int describe_child(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attributes,
+			  const int standard_fds[3])
+{
+	sigset_t all, none;
+	int cause = posix_spawn_file_actions_addchdir_np(actions, "/");
+
+	sigfillset(&all);
+	sigemptyset(&none);
+	for (int fd = 0; fd < 3 && !cause; fd++)
+		cause = standard_fds[fd] == NO_FD ?
+				posix_spawn_file_actions_addopen(actions, fd, "/dev/null", O_RDWR,
+								 0) :
+				posix_spawn_file_actions_adddup2(actions, standard_fds[fd], fd);
+	if (!cause)
+		cause = posix_spawnattr_setsigdefault(attributes, &all);
+	if (!cause)
+		cause = posix_spawnattr_setsigmask(attributes, &none);
+	if (!cause)
+		cause = posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSID |
+								     POSIX_SPAWN_SETSIGDEF |
+								     POSIX_SPAWN_SETSIGMASK);
+	return cause;
+}
+
+static int spawn(char **argv, const int standard_fds[3], pid_t *pid)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	int cause = posix_spawn_file_actions_init(&actions);
+
+	if (cause)
+		return cause;
+	cause = posix_spawnattr_init(&attributes);
+	if (!cause) {
+		cause = describe_child(&actions, &attributes, standard_fds);
+		if (!cause)
+			cause = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
+		BEST_EFFORT(posix_spawnattr_destroy(&attributes));
+	}
+	BEST_EFFORT(posix_spawn_file_actions_destroy(&actions));
+	return cause;
+}
+
+bool process_spawn(struct arena *arena, const struct text_list *command, const int standard_fds[3],
+		   pid_t *pid, struct error *err)
+{
+	char **argv = to_array(arena, command);
+
+	if (!argv || arena->exhausted)
+		return out_of_memory(err);
+	if (!close_others_on_exec())
+		return fail_errno(err, "cannot read /proc, which tickq needs");
+	errno = spawn(argv, standard_fds, pid);
+	return !errno || fail_errno(err, "cannot start %s", argv[0]);
+}
+
+void process_exec(struct arena *arena, const struct text_list *command,
+		  const struct text_list *environment, struct error *err)
+{
+	char **argv = to_array(arena, command), **variables = to_array(arena, environment);
+	char **own = environ;
+
+	if (!arena_check(arena, err))
+		return;
+	environ = variables;
+	execvp(argv[0], argv);
+	environ = own;
+	error_set_errno(err, "cannot run %s", argv[0]);
+}
+
+bool process_prepare(struct error *err)
+{
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+			return fail_errno(err, "cannot open /dev/null");
+	if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR || signal(SIGCHLD, SIG_DFL) == SIG_ERR)
+		return fail_errno(err, "cannot set up signals");
+	return true;
+}
+
+void process_reset_signals(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		BEST_EFFORT(signal(number, SIG_DFL)); /* some cannot be set, and need not be */
+	sigemptyset(&none);
+	BEST_EFFORT(sigprocmask(SIG_SETMASK, &none, NULL));
+}
+
+struct text_list process_words(struct arena *arena, char *const *words)
+{
+	struct text_list list = { 0 };
+
+	for (; *words; words++)
+		list_add(arena, &list, *words);
+	return list;
+}
+
+const char *process_user(struct arena *arena)
+{
+	const struct passwd *account = getpwuid(getuid());
+
+	return account ? arena_printf(arena, "%s", account->pw_name) :
+			 format_integer(arena, getuid());
+}
+
+const char *process_host(struct arena *arena)
+{
+	char name[HOST_NAME_MAX + 1] = "";
+
+	if (gethostname(name, sizeof name - 1) != 0 || !*name)
+		return "localhost";
+	return arena_printf(arena, "%s", name);
+}
+
+bool process_folder(struct arena *arena, const char **path, struct error *err)
+{
+	const char *logical = getenv("PWD");
+	struct stat named, actual;
+	char physical[PATH_MAX];
+
+	if (logical && *logical == '/' && stat(logical, &named) == 0 && stat(".", &actual) == 0 &&
+	    named.st_dev == actual.st_dev && named.st_ino == actual.st_ino) {
+		*path = logical;
+		return true;
+	}
+	if (!getcwd(physical, sizeof physical))
+		return fail_errno(err, "cannot tell the current folder; change to one that exists");
+	*path = arena_printf(arena, "%s", physical);
+	return true;
+}
+
+bool random_hex(struct arena *arena, size_t digits, const char **text, struct error *err)
+{
+	unsigned char noise[64];
+	struct buf hex = { .arena = arena };
+
+	if (getrandom(noise, sizeof noise, 0) != (ssize_t)sizeof noise)
+		return fail_errno(err, "cannot get random numbers");
+	for (size_t i = 0; i < MIN(digits, sizeof noise); i++)
+		buf_char(&hex, "0123456789abcdef"[noise[i] % 16]);
+	*text = buf_text(&hex);
+	return arena_check(arena, err);
+}
+
+/* clang-format off */
+#define NAMED(name) [SIG##name] = #name
+static const char *const signal_names[] = {
+	[0] = "NULL", NAMED(HUP), NAMED(INT), NAMED(QUIT), NAMED(ILL), NAMED(TRAP), NAMED(ABRT),
+	NAMED(BUS), NAMED(FPE), NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2), NAMED(PIPE),
+	NAMED(ALRM), NAMED(TERM), NAMED(CHLD), NAMED(CONT), NAMED(STOP), NAMED(TSTP), NAMED(TTIN),
+	NAMED(TTOU), NAMED(URG), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(WINCH),
+	NAMED(IO), NAMED(PWR), NAMED(SYS),
+};
+/* clang-format on */
+
+bool parse_signal(const char *text, int64_t *number, struct error *err)
+{
+	const char *name = strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text;
+
+	if (char_in(*text, DIGITS))
+		return parse_integer("signal", text, 0, NSIG - 1, number, err);
+	for (*number = 0; *number < (int64_t)COUNT_OF(signal_names); ++*number)
+		if (signal_names[*number] && strcasecmp(name, signal_names[*number]) == 0)
+			return true;
+	return fail(err, ERROR_VALUE, "\"%.80s\" is not a signal; kill -l lists them", text);
+}
+
+const char *signal_name(struct arena *arena, int64_t number)
+{
+	if (number >= 0 && number < (int64_t)COUNT_OF(signal_names) && signal_names[number])
+		return arena_printf(arena, "SIG%s", signal_names[number]);
+	return arena_printf(arena, "signal %" PRId64, number);
+}

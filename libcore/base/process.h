@@ -1,0 +1,49 @@
+/* Starting other programs, and what this process knows of itself. No shell is involved. */
+#ifndef TICKQ_BASE_PROCESS_H
+#define TICKQ_BASE_PROCESS_H
+
+#include "libcore/base/arena.h"
+
+#include <sys/types.h>
+
+#define NO_FD (-1)
+
+/*
+ * Starts a program, found through PATH, in a session of its own, with default signals, / as its
+ * folder, and no descriptors but the three given (NO_FD for /dev/null).
+ */
+MUST_CHECK bool process_spawn(struct arena *arena, const struct text_list *command,
+			      const int standard_fds[3], pid_t *pid, struct error *err);
+
+/* Replaces this process, searching the PATH of `environment`. Returns only on failure. */
+void process_exec(struct arena *arena, const struct text_list *command,
+		  const struct text_list *environment, struct error *err);
+
+/*
+ * First thing in main: makes sure that descriptors 0 to 2 are open, so that no file of ours can
+ * take their place, and that a file size limit gives an error rather than a signal.
+ */
+MUST_CHECK bool process_prepare(struct error *err);
+
+/* Every signal gets its default action and is unblocked. */
+void process_reset_signals(void);
+
+/* A list over an array that ends in NULL, such as argv or environ. */
+struct text_list process_words(struct arena *arena, char *const *words);
+
+/* This user's name, or the user id in digits if it has none, as in many containers. */
+const char *process_user(struct arena *arena);
+const char *process_host(struct arena *arena);
+
+/* The working folder, by the name that the user reached it by if $PWD is true. */
+MUST_CHECK bool process_folder(struct arena *arena, const char **path, struct error *err);
+
+/* Random hexadecimal digits; at most 64. */
+MUST_CHECK bool random_hex(struct arena *arena, size_t digits, const char **text,
+			   struct error *err);
+
+/* A name with or without SIG in any case, or a number. */
+MUST_CHECK bool parse_signal(const char *text, int64_t *number, struct error *err);
+const char *signal_name(struct arena *arena, int64_t number);
+
+#endif

@@ -1,0 +1,146 @@
+#include "libcore/model/explain.h"
+
+#include "libcore/base/process.h"
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "libcore/model/lifecycle.h"
+
+const char *explain_amount(struct arena *arena, struct amount amount)
+{
+	struct buf text = { .arena = arena };
+
+	buf_printf(&text, "%" PRId64 " core%s", amount.cores, plural(amount.cores));
+	if (amount.memory)
+		buf_printf(&text, "%s %s of memory", amount.gpus ? "," : " and",
+			   format_size_roughly(arena, amount.memory));
+	if (amount.gpus)
+		buf_printf(&text, " and %" PRId64 " GPU%s", amount.gpus, plural(amount.gpus));
+	return buf_text(&text);
+}
+
+static const char *shortage(struct arena *arena, const char *noun, int64_t asked, int64_t available)
+{
+	return arena_printf(arena, "needs %" PRId64 " %s%s, and %" PRId64 " %s free", asked, noun,
+			    plural(asked), available, available == 1 ? "is" : "are");
+}
+
+static const char *layout_wanted(struct arena *arena, const struct resources *resources)
+{
+	int64_t chunks = resources_chunk_count(resources);
+
+	if (resources->exclusive)
+		return "on nodes that no other job uses";
+	list_each (chunk, &resources->chunks)
+		if (*chunk->host)
+			return arena_printf(arena, "on node %s", chunk->host);
+	if (chunks == 1 || resources->arrangement == ARRANGE_PACK)
+		return "on one node";
+	return arena_printf(arena,
+			    resources->arrangement == ARRANGE_SCATTER ? "on %" PRId64 " nodes" :
+									"in %" PRId64 " chunks",
+			    chunks);
+}
+
+static const char *pass_reason(struct arena *arena, const struct job *job)
+{
+	const struct wait *wait = &job->wait;
+	struct amount asked = resources_total(&job->resources);
+	const char *needs = explain_amount(arena, asked);
+
+	switch (wait->cause) {
+	case WAIT_CORES:
+		return shortage(arena, "core", asked.cores, wait->available);
+	case WAIT_GPUS:
+		return shortage(arena, "GPU", asked.gpus, wait->available);
+	case WAIT_MEMORY:
+		return arena_printf(arena, "needs %s of memory, and %s is free",
+				    format_size_roughly(arena, asked.memory),
+				    format_size_roughly(arena, wait->available));
+	case WAIT_LAYOUT:
+		return arena_printf(
+			arena, "needs %s %s, and the %" PRId64 " free core%s not placed that way",
+			needs, layout_wanted(arena, &job->resources), wait->available,
+			wait->available == 1 ? " is" : "s are");
+	case WAIT_IN_LINE:
+		return arena_printf(arena,
+				    "needs %s, and what is free (%" PRId64
+				    " core%s) is kept for job %" PRId64 ", which is ahead in line",
+				    needs, wait->available, plural(wait->available), wait->ahead);
+	case WAIT_NODE_AWAY:
+		return arena_printf(arena,
+				    "needs %s, and node %s has not answered (see pbsnodes -l)",
+				    needs, wait->node);
+	case WAIT_NEVER_FITS:
+		return arena_printf(arena,
+				    "needs %s %s, which the present nodes cannot give, so change "
+				    "it with qalter or delete it",
+				    needs, layout_wanted(arena, &job->resources));
+	case WAIT_QUEUE_STOPPED:
+		return arena_printf(arena, "queue %s is stopped in the configuration", job->queue);
+	case WAIT_UNSEEN:
+	case WAIT_CAUSE_COUNT:
+		break;
+	}
+	return arena_printf(arena, "needs %s, and waits for the next scheduling pass", needs);
+}
+
+const char *explain_wait(struct arena *arena, const struct job *job, const char *server,
+			 int64_t now)
+{
+	static const char *const awaited_deed[DEPENDENCY_KIND_COUNT] = {
+		[AFTER_START] = "start",
+		[AFTER_OK] = "succeed",
+		[AFTER_NOT_OK] = "fail",
+		[AFTER_ANY] = "end",
+	};
+	const struct dependency *awaited = job_awaited(job);
+
+	if (job->holds)
+		return arena_printf(arena, "held until it is released with qrls%s",
+				    job->holds == HOLD_USER ? "" : " -h uos");
+	if (awaited)
+		return arena_printf(arena, "waits for job %s to %s (dependency %s)",
+				    job_id_format(arena, awaited->on, awaited->on_array, server),
+				    awaited_deed[awaited->kind], dependency_names[awaited->kind]);
+	if (job->not_before > now)
+		return arena_printf(arena, "waits for its start time, %s",
+				    format_time(arena, DATE_LAYOUT, job->not_before));
+	if (job->array.limit && !job_startable(job, now))
+		return arena_printf(arena, "the array may run %" PRId64 " task%s at once",
+				    job->array.limit, plural(job->array.limit));
+	if (!job->wait.estimate)
+		return pass_reason(arena, job);
+	return arena_printf(arena, "%s; estimated start %s", pass_reason(arena, job),
+			    format_time(arena, DATE_LAYOUT, job->wait.estimate));
+}
+
+const char *explain_ending(struct arena *arena, const struct job *job)
+{
+	const struct ending *ending = &job->ending;
+
+	switch (ending->cause) {
+	case END_EXITED:
+		if (job_is_array(job))
+			return arena_printf(arena, "%" PRId64 " of its %" PRId64 " tasks failed",
+					    job->array.failed, indices_count(&job->array.all));
+		if (ending->signal)
+			return arena_printf(arena, "ended by %s",
+					    signal_name(arena, ending->signal));
+		return arena_printf(arena, "exited with status %" PRId64, ending->exit_code);
+	case END_WALLTIME:
+	case END_MEMORY:
+	case END_CPU_TIME:
+		return arena_printf(arena, "killed: %s", ending->text);
+	case END_NOT_STARTED:
+	case END_DEPENDENCY:
+		return arena_printf(arena, "could not start: %s", ending->text);
+	case END_LOST:
+	case END_NODE_RESTARTED:
+		return arena_printf(arena, "lost: %s", ending->text);
+	case END_DELETED:
+	case END_NONE:
+	case END_CAUSE_COUNT:
+		break;
+	}
+	return ending->text;
+}

@@ -1,0 +1,160 @@
+#include "libcore/model/job.h"
+
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+
+#include <strings.h>
+
+SCHEMA(job_id, VALUE(1, job_id, number), VALUE(2, job_id, index));
+
+SCHEMA(dependency, CHOICE(1, dependency, kind, DEPENDENCY_KIND_COUNT),
+       RECORD(2, dependency, on, job_id), VALUE(3, dependency, on_array),
+       VALUE(4, dependency, met));
+
+SCHEMA(array, RECORDS(1, array, all, run), RECORDS(2, array, untouched, run),
+       VALUE(3, array, limit), VALUE(4, array, live), VALUE(5, array, placed),
+       VALUE(6, array, failed), VALUE(7, array, killed));
+
+SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_code),
+       VALUE(3, ending, signal), VALUE(4, ending, text));
+
+SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available),
+       VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, node));
+
+SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
+       VALUE(3, job, revision), VALUE(4, job, name), VALUE(5, job, owner), VALUE(6, job, queue),
+       VALUE(7, job, project), VALUE(8, job, priority), VALUE(9, job, rerunnable),
+       RECORD(10, job, resources, resources), RECORD(11, job, array, array), VALUE(12, job, holds),
+       VALUE(13, job, not_before), RECORDS(14, job, dependencies, dependency),
+       RECORD(15, job, wait, wait), VALUE(16, job, submitted), VALUE(17, job, modified),
+       VALUE(18, job, eligible), VALUE(19, job, started), VALUE(20, job, ended),
+       VALUE(21, job, attempt), RECORDS(22, job, slots, slot), VALUE(23, job, session),
+       VALUE(24, job, signal_count), VALUES(25, job, signals), RECORD(26, job, used, consumption),
+       RECORD(27, job, ending, ending), VALUE(28, job, reruns));
+
+SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
+
+SCHEMA(job_detail, CHOICE(1, job_detail, dialect, DIALECT_COUNT), VALUE(2, job_detail, submit_host),
+       VALUE(3, job_detail, submit_folder), RECORD(4, job_detail, output, stream),
+       RECORD(5, job_detail, error, stream), CHOICE(6, job_detail, join, JOIN_COUNT),
+       VALUE(7, job_detail, keep), VALUE(8, job_detail, account), VALUE(9, job_detail, shell),
+       VALUE(10, job_detail, group), VALUE(11, job_detail, mail_points),
+       VALUE(12, job_detail, mail_users), VALUE(13, job_detail, umask),
+       VALUES(14, job_detail, program), VALUES(15, job_detail, variables),
+       VALUES(16, job_detail, arguments), VALUES(17, job_detail, notices),
+       VALUE(18, job_detail, file_stem));
+
+int job_id_compare(struct job_id a, struct job_id b)
+{
+	return a.number != b.number ? COMPARE(a.number, b.number) : COMPARE(a.index, b.index);
+}
+
+bool job_is_array(const struct job *job)
+{
+	return job->array.all.n > 0;
+}
+
+bool job_is_task(const struct job *job)
+{
+	return job->id.index != NO_INDEX;
+}
+
+bool job_is_placed(const struct job *job)
+{
+	return job->slots.n > 0 && job->state != JOB_FINISHED;
+}
+
+bool job_succeeded(const struct job *job)
+{
+	return job->ending.cause == END_EXITED && !job->ending.exit_code && !job->ending.signal;
+}
+
+const struct dependency *job_awaited(const struct job *job)
+{
+	list_each (dependency, &job->dependencies)
+		if (!dependency->met)
+			return dependency;
+	return NULL;
+}
+
+int64_t job_startable(const struct job *job, int64_t now)
+{
+	if (job->holds || job->not_before > now || job_awaited(job))
+		return 0;
+	if (!job_is_array(job))
+		return job->state == JOB_PENDING;
+	int64_t untouched = indices_count(&job->array.untouched);
+	return job->array.limit ? MAX(0, MIN(untouched, job->array.limit - job->array.live)) :
+				  untouched;
+}
+
+struct job job_task_of(const struct job *array, int64_t index)
+{
+	struct job task = *array;
+
+	task.id.index = index;
+	task.array = (struct array){ 0 };
+	task.revision = task.attempt = task.started = 0;
+	if (indices_contain(&array->array.untouched, index)) {
+		task.state = JOB_PENDING;
+		task.ending = (struct ending){ .text = "" };
+	} else {
+		task.state = JOB_FINISHED;
+		task.ended = array->modified;
+	}
+	return task;
+}
+
+const char *job_id_format(struct arena *arena, struct job_id id, bool is_array, const char *server)
+{
+	const char *dot = *server ? "." : "";
+
+	if (id.index != NO_INDEX)
+		return arena_printf(arena, "%" PRId64 "[%" PRId64 "]%s%s", id.number, id.index, dot,
+				    server);
+	return arena_printf(arena, "%" PRId64 "%s%s%s", id.number, is_array ? "[]" : "", dot,
+			    server);
+}
+
+const char *job_label(struct arena *arena, const struct job *job, const char *server)
+{
+	return job_id_format(arena, job->id, job_is_array(job), server);
+}
+
+static bool scan_tasks(const char **text, struct job_reference *reference)
+{
+	if (**text == ']')
+		return true;
+	if (!scan_digits(text, &reference->first))
+		return false;
+	reference->last = reference->first;
+	if (**text == '-') {
+		++*text;
+		if (!scan_digits(text, &reference->last))
+			return false;
+	}
+	return **text == ']' && reference->first <= reference->last &&
+	       reference->last <= INDEX_LIMIT;
+}
+
+bool job_reference_parse(struct arena *arena, const char *text, struct job_reference *reference)
+{
+	*reference = (struct job_reference){ .first = NO_INDEX, .last = NO_INDEX, .server = "" };
+	if (!scan_digits(&text, &reference->number))
+		return false;
+	reference->has_brackets = *text == '[';
+	if (reference->has_brackets) {
+		text++;
+		if (!scan_tasks(&text, reference))
+			return false;
+		text++;
+	}
+	if (char_in(*text, ".@"))
+		reference->server = arena_text(arena, text + 1, strcspn(text + 1, ".@"));
+	return !*text || *reference->server;
+}
+
+bool job_reference_is_for(const struct job_reference *reference, const char *server)
+{
+	return !*reference->server || strcasecmp(reference->server, server) == 0;
+}

@@ -1,0 +1,182 @@
+/*
+ * A job, as plain data. `struct job` holds what scheduling and listing need; `struct job_detail`
+ * what only a launch or a full listing needs. Times are seconds since the epoch, 0 if unset.
+ *
+ * An array is one record. A task gets a record of its own when something first happens to it.
+ */
+#ifndef TICKQ_MODEL_JOB_H
+#define TICKQ_MODEL_JOB_H
+
+#include "libcore/model/indices.h"
+#include "libcore/model/resources.h"
+
+#define NO_INDEX (-1)
+
+struct job_id {
+	int64_t number;
+	int64_t index; /* NO_INDEX, unless this is a task of an array */
+};
+struct job_id_list LIST_OF(struct job_id);
+
+/* The enumerations of this file are stored in the spool: add at the end. */
+
+enum job_state {
+	JOB_NEW,
+	JOB_PENDING,
+	JOB_RUNNING,
+	JOB_SUSPENDED,
+	JOB_STOPPING, /* deleted, and its node has yet to confirm the end */
+	JOB_FINISHED,
+	JOB_STATE_COUNT
+};
+
+enum { HOLD_USER = 1 << 0, HOLD_OTHER = 1 << 1, HOLD_SYSTEM = 1 << 2, HOLD_ALL = 7 };
+
+enum dependency_kind { AFTER_START, AFTER_OK, AFTER_NOT_OK, AFTER_ANY, DEPENDENCY_KIND_COUNT };
+
+struct dependency {
+	enum dependency_kind kind;
+	struct job_id on;
+	bool on_array, met;
+};
+struct dependency_list LIST_OF(struct dependency);
+
+struct array {
+	struct indices all, untouched; /* `all` is empty unless the job is an array */
+	int64_t limit;		       /* on tasks that run at once; 0 for none */
+	int64_t live, placed;	/* tasks with a record that are unfinished; that hold a node */
+	int64_t failed, killed; /* finished tasks that did not succeed; that tickq ended */
+};
+
+enum end_cause {
+	END_NONE,
+	END_EXITED, /* by itself, or by someone's signal */
+	END_DELETED,
+	END_WALLTIME,
+	END_MEMORY,
+	END_CPU_TIME,
+	END_NOT_STARTED,
+	END_DEPENDENCY,
+	END_LOST,
+	END_NODE_RESTARTED,
+	END_CAUSE_COUNT
+};
+
+struct ending {
+	enum end_cause cause;
+	int64_t exit_code, signal;
+	const char *text; /* the particulars, such as the limit and the amount used */
+};
+
+enum wait_cause {
+	WAIT_UNSEEN, /* no pass has looked at the job since it became eligible */
+	WAIT_CORES,
+	WAIT_MEMORY,
+	WAIT_GPUS,
+	WAIT_LAYOUT, /* enough is free in all, but not on the right nodes */
+	WAIT_IN_LINE,
+	WAIT_NODE_AWAY,
+	WAIT_NEVER_FITS,
+	WAIT_QUEUE_STOPPED,
+	WAIT_CAUSE_COUNT
+};
+
+/* Why the last pass did not start an eligible job. */
+struct wait {
+	enum wait_cause cause;
+	int64_t available; /* of what it lacks */
+	int64_t ahead;	   /* the number of the job that it must not delay */
+	int64_t estimate;  /* of its start */
+	const char *node;  /* one that it needs, and that is away */
+};
+
+struct job {
+	struct job_id id;
+	enum job_state state;
+	int64_t revision; /* the number of events so far */
+	const char *name, *owner, *queue, *project;
+	int64_t priority;
+	bool rerunnable;
+	struct resources resources;
+	struct array array;
+
+	int64_t holds, not_before;
+	struct dependency_list dependencies;
+	struct wait wait;
+	int64_t submitted, modified, eligible, started, ended;
+
+	int64_t attempt;	/* times that it was sent to a node */
+	int64_t reruns;		/* runs that had begun, and were lost */
+	struct slot_list slots; /* the script runs on the node of the first */
+	int64_t session;
+	int64_t signal_count;
+	struct int_list signals; /* the last few that were sent */
+	struct consumption used;
+	struct ending ending;
+};
+struct job_list LIST_OF(struct job);
+
+enum join { JOIN_NONE, JOIN_TO_OUTPUT, JOIN_TO_ERROR, JOIN_COUNT };
+enum dialect { DIALECT_PBS, DIALECT_COUNT };
+
+/* Where output goes. */
+struct stream {
+	const char *path; /* as the user wrote it, with '/' after a folder; empty for the default */
+	const char *base; /* the folder that it was written in */
+};
+
+/* Shared by the tasks of an array. */
+struct job_detail {
+	enum dialect dialect;
+	const char *submit_host, *submit_folder;
+	struct stream output, error;
+	const char *file_stem; /* of the default output files; a change of name leaves it alone */
+	enum join join;
+	const char *keep, *account, *shell, *group, *mail_points, *mail_users;
+	int64_t umask;
+	struct text_list program;   /* with its arguments; empty if the job has a script */
+	struct text_list variables; /* NAME=VALUE */
+	struct text_list arguments; /* of the command that submitted it */
+	struct text_list notices;
+};
+struct job_detail_list LIST_OF(struct job_detail);
+
+extern const struct schema job_id_schema, ending_schema, job_schema, job_detail_schema;
+
+int job_id_compare(struct job_id a, struct job_id b);
+bool job_is_array(const struct job *job);
+bool job_is_task(const struct job *job);
+
+/* Whether it has slots booked. */
+bool job_is_placed(const struct job *job);
+bool job_succeeded(const struct job *job);
+
+/* The first dependency that is not yet met, or NULL. */
+const struct dependency *job_awaited(const struct job *job);
+
+/* How many starts it could take now: 0 or 1, or more for an array. */
+int64_t job_startable(const struct job *job, int64_t now);
+
+/* What a task that has no record would look like: pending, or deleted with its array. */
+struct job job_task_of(const struct job *array, int64_t index);
+
+/* 41.head, 42[].head or 42[3].head; with no server, the part before the dot. */
+const char *job_id_format(struct arena *arena, struct job_id id, bool is_array, const char *server);
+const char *job_label(struct arena *arena, const struct job *job, const char *server);
+
+/* What a user means by an id. */
+struct job_reference {
+	int64_t number;
+	bool has_brackets;
+	int64_t first, last; /* of its tasks; NO_INDEX for the whole job */
+	const char *server;  /* empty if not given */
+};
+
+/* Reads NUMBER, then optional [], [INDEX] or [FIRST-LAST], .SERVER and @SERVER. */
+MUST_CHECK bool job_reference_parse(struct arena *arena, const char *text,
+				    struct job_reference *reference);
+
+/* Whether it names that server, or none. */
+bool job_reference_is_for(const struct job_reference *reference, const char *server);
+
+#endif

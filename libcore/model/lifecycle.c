@@ -1,0 +1,121 @@
+#include "libcore/model/lifecycle.h"
+
+SCHEMA(event, RECORD(1, event, job, job_id), VALUE(2, event, date_ms),
+       CHOICE(3, event, kind, EVENT_KIND_COUNT), VALUE(4, event, text));
+
+const char *const dependency_names[DEPENDENCY_KIND_COUNT] = {
+	[AFTER_START] = "after",
+	[AFTER_OK] = "afterok",
+	[AFTER_NOT_OK] = "afternotok",
+	[AFTER_ANY] = "afterany",
+};
+
+const char *const event_names[EVENT_KIND_COUNT] = {
+	[EVENT_SUBMITTED] = "queued",
+	[EVENT_HELD] = "held",
+	[EVENT_RELEASED] = "released",
+	[EVENT_ALTERED] = "altered",
+	[EVENT_DEPENDENCY_MET] = "dependency met",
+	[EVENT_STARTED] = "started",
+	[EVENT_SIGNALLED] = "signalled",
+	[EVENT_SUSPENDED] = "suspended",
+	[EVENT_RESUMED] = "resumed",
+	[EVENT_STOP_ASKED] = "deletion asked",
+	[EVENT_REQUEUED] = "requeued",
+	[EVENT_ENDED] = "finished",
+};
+
+/* Nothing leads back to JOB_NEW, so its zero marks a change that is not legal. */
+static const enum job_state next_state[JOB_STATE_COUNT][EVENT_KIND_COUNT] = {
+	[JOB_NEW] = {
+		[EVENT_SUBMITTED] = JOB_PENDING,
+	},
+	[JOB_PENDING] = {
+		[EVENT_HELD] = JOB_PENDING,
+		[EVENT_RELEASED] = JOB_PENDING,
+		[EVENT_ALTERED] = JOB_PENDING,
+		[EVENT_DEPENDENCY_MET] = JOB_PENDING,
+		[EVENT_STARTED] = JOB_RUNNING,
+		[EVENT_ENDED] = JOB_FINISHED,
+	},
+	[JOB_RUNNING] = {
+		[EVENT_HELD] = JOB_RUNNING,
+		[EVENT_RELEASED] = JOB_RUNNING,
+		[EVENT_ALTERED] = JOB_RUNNING,
+		[EVENT_SIGNALLED] = JOB_RUNNING,
+		[EVENT_SUSPENDED] = JOB_SUSPENDED,
+		[EVENT_STOP_ASKED] = JOB_STOPPING,
+		[EVENT_REQUEUED] = JOB_PENDING,
+		[EVENT_ENDED] = JOB_FINISHED,
+	},
+	[JOB_SUSPENDED] = {
+		[EVENT_HELD] = JOB_SUSPENDED,
+		[EVENT_RELEASED] = JOB_SUSPENDED,
+		[EVENT_ALTERED] = JOB_SUSPENDED,
+		[EVENT_SIGNALLED] = JOB_SUSPENDED,
+		[EVENT_RESUMED] = JOB_RUNNING,
+		[EVENT_STOP_ASKED] = JOB_STOPPING,
+		[EVENT_REQUEUED] = JOB_PENDING,
+		[EVENT_ENDED] = JOB_FINISHED,
+	},
+	/* There is no way back: a job that was deleted never starts again. */
+	[JOB_STOPPING] = {
+		[EVENT_SIGNALLED] = JOB_STOPPING,
+		[EVENT_ENDED] = JOB_FINISHED,
+	},
+};
+
+bool job_allows(const struct job *job, enum event_kind event)
+{
+	return next_state[job->state][event] != JOB_NEW;
+}
+
+static void forget_run(struct job *job)
+{
+	job->slots = (struct slot_list){ 0 };
+	job->signals = (struct int_list){ 0 };
+	job->used = (struct consumption){ 0 };
+	job->started = job->session = job->signal_count = 0;
+}
+
+bool job_advance(struct job *job, enum event_kind event, int64_t now, struct error *err)
+{
+	if (!job_allows(job, event))
+		return fail(err, ERROR_JOB_STATE,
+			    "job %" PRId64 " cannot be %s in its present state", job->id.number,
+			    event_names[event]);
+	job->state = next_state[job->state][event];
+	job->revision++;
+	job->modified = now;
+	job->wait = (struct wait){ .node = "" };
+	if (event == EVENT_SUBMITTED)
+		job->submitted = now;
+	if (event == EVENT_REQUEUED)
+		forget_run(job);
+	if (event == EVENT_ENDED)
+		job->ended = now;
+	if (event == EVENT_STARTED) {
+		job->started = now;
+		job->attempt++;
+	}
+	if (job->state != JOB_PENDING)
+		return true;
+	if (job->holds || job_awaited(job))
+		job->eligible = 0;
+	else if (!job->eligible || job->eligible > now || job->not_before > now)
+		job->eligible = MAX(now, job->not_before);
+	return true;
+}
+
+enum verdict dependency_verdict(enum dependency_kind kind, const struct job *parent)
+{
+	if (!parent)
+		return kind == AFTER_ANY ? VERDICT_MET : VERDICT_NEVER;
+	if (kind == AFTER_START && parent->started)
+		return VERDICT_MET;
+	if (parent->state != JOB_FINISHED)
+		return VERDICT_NOT_YET;
+	bool met = kind == AFTER_ANY || (kind == AFTER_OK && job_succeeded(parent)) ||
+		   (kind == AFTER_NOT_OK && !job_succeeded(parent));
+	return met ? VERDICT_MET : VERDICT_NEVER;
+}

@@ -1,0 +1,45 @@
+#include "libcore/model/node.h"
+
+#include "libcore/base/text.h"
+
+SCHEMA(node, VALUE(1, node, name), RECORD(2, node, configured, amount), VALUE(3, node, address),
+       VALUE(4, node, agent), VALUE(5, node, state_folder), VALUE(6, node, scratch_folder),
+       VALUES(7, node, ssh_options));
+
+SCHEMA(node_record, RECORD(1, node_record, settings, node),
+       RECORD(2, node_record, detected, amount), VALUE(3, node_record, memory_id),
+       VALUE(4, node_record, has_claims), VALUE(5, node_record, down_since),
+       VALUE(6, node_record, trouble));
+
+bool node_is_local(const struct node *node)
+{
+	return text_is(node->name, LOCAL_NODE) && !*node->address;
+}
+
+static int64_t prefer(int64_t configured, int64_t otherwise)
+{
+	return configured == NOT_CONFIGURED ? otherwise : configured;
+}
+
+struct amount node_capacity(const struct node *node, struct amount detected, struct amount unknown)
+{
+	struct amount found = detected.cores ? detected : unknown;
+
+	return (struct amount){
+		.cores = prefer(node->configured.cores, found.cores),
+		.memory = prefer(node->configured.memory, found.memory),
+		.gpus = prefer(node->configured.gpus, found.gpus),
+	};
+}
+
+static int compare_with_name(const void *name, const void *record)
+{
+	return strcmp(name, ((const struct node_record *)record)->settings.name);
+}
+
+const struct node_record *node_record_find(const struct node_record_list *records, const char *name)
+{
+	return records->n ? bsearch(name, records->at, records->n, sizeof *records->at,
+				    compare_with_name) :
+			    NULL;
+}

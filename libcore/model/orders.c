@@ -1,0 +1,50 @@
+#include "libcore/model/orders.h"
+
+SCHEMA(hello, VALUE(1, hello, protocol), VALUE(2, hello, spool_id), VALUE(3, hello, node),
+       VALUE(4, hello, state_folder));
+
+SCHEMA(job_file, VALUE(1, job_file, variable), VALUE(2, job_file, name),
+       VALUE(3, job_file, contents));
+
+SCHEMA(launch, VALUE(1, launch, cookie), VALUE(2, launch, script), VALUES(3, launch, program),
+       VALUE(4, launch, shell), VALUE(5, launch, read_profile), VALUES(6, launch, variables),
+       VALUES(7, launch, defaults), RECORDS(8, launch, files, job_file), VALUE(9, launch, output),
+       VALUE(10, launch, error), VALUE(11, launch, truncate_output),
+       VALUE(12, launch, truncate_error), VALUE(13, launch, umask),
+       VALUE(14, launch, scratch_folder), VALUE(15, launch, scratch_name),
+       VALUES(16, launch, cores), VALUES(17, launch, gpus), VALUE(18, launch, node_cores),
+       VALUE(19, launch, gpus_configured), VALUE(20, launch, memory), VALUE(21, launch, kill_delay),
+       VALUE(22, launch, kill_prefix), VALUE(23, launch, folder_variable));
+
+SCHEMA(control, VALUE(1, control, stop), VALUE(2, control, suspended), VALUE(3, control, walltime),
+       VALUE(4, control, cpu_time), VALUE(5, control, signal_count), VALUES(6, control, signals));
+
+SCHEMA(order, RECORD(1, order, job, job_id), VALUE(2, order, attempt),
+       RECORD(3, order, control, control), VALUE(4, order, launch));
+
+SCHEMA(orders, VALUE(1, orders, serial), VALUE(2, orders, stamp), RECORDS(3, orders, list, order));
+
+SCHEMA(run_status, RECORD(1, run_status, job, job_id), VALUE(2, run_status, attempt),
+       CHOICE(3, run_status, progress, PROGRESS_COUNT), VALUE(4, run_status, session),
+       RECORD(5, run_status, used, consumption), RECORD(6, run_status, ending, ending),
+       VALUE(7, run_status, ended_ms_ago));
+
+SCHEMA(report, VALUE(1, report, serial), RECORD(2, report, detected, amount),
+       VALUE(3, report, memory_id), RECORDS(4, report, runs, run_status));
+
+const struct run_status *report_find(const struct report *report, struct job_id job,
+				     int64_t attempt)
+{
+	list_each (run, &report->runs)
+		if (job_id_compare(run->job, job) == 0 && run->attempt == attempt)
+			return run;
+	return NULL;
+}
+
+const struct order *orders_find(const struct orders *orders, struct job_id job, int64_t attempt)
+{
+	list_each (order, &orders->list)
+		if (job_id_compare(order->job, job) == 0 && order->attempt == attempt)
+			return order;
+	return NULL;
+}

@@ -1,0 +1,113 @@
+/*
+ * The talk between the head and a node's agent.
+ *
+ *     agent: AGENT_GREETING     head: struct hello
+ *     agent: struct report      head: struct orders      agent: struct report ...
+ *
+ * Orders list everything that should be on the node, and a report everything that is. Either may
+ * be lost or repeated without harm. The agent also reports unasked: on news, and as a heartbeat.
+ * When it cannot go on, it says why on standard error and exits.
+ */
+#ifndef TICKQ_MODEL_ORDERS_H
+#define TICKQ_MODEL_ORDERS_H
+
+#include "libcore/model/job.h"
+
+/* Marks the end of whatever a login script has printed. */
+#define AGENT_GREETING "\n@tickq-agent@\n"
+#define AGENT_PROTOCOL 1
+#define HEARTBEAT_MS 10000
+
+struct hello {
+	int64_t protocol;
+	const char *spool_id, *node;
+	const char *state_folder; /* empty for the agent's default */
+};
+
+/* A file that the node writes for the job, and names in a variable. */
+struct job_file {
+	const char *variable, *name;
+	struct bytes contents;
+};
+struct job_file_list LIST_OF(struct job_file);
+
+/* All that a node needs to start a script. The node knows no dialect: it is all resolved here. */
+struct launch {
+	const char *cookie; /* NAME=VALUE, random, by which the job's processes can be told */
+	struct bytes script;
+	struct text_list program;
+	const char *shell;
+	bool read_profile;
+	struct text_list variables; /* win over the profile's */
+	struct text_list defaults;  /* the profile may change these */
+	struct job_file_list files;
+	const char *folder_variable; /* gets the folder that the job starts in */
+	const char *output,
+		*error; /* relative to the home folder, or absolute; no `error` joins it */
+	bool truncate_output, truncate_error;
+	int64_t umask;
+	const char *scratch_folder, *scratch_name;
+	struct int_list cores, gpus;
+	int64_t node_cores; /* as scheduled, which may be more than there are */
+	bool gpus_configured;
+	int64_t memory;
+	int64_t kill_delay;
+	const char *kill_prefix; /* starts the line that a kill adds to the error file */
+};
+
+/* What may change while a job runs. */
+struct control {
+	bool stop, suspended;
+	int64_t walltime, cpu_time;
+	int64_t signal_count;
+	struct int_list signals; /* the last few */
+};
+
+struct order {
+	struct job_id job;
+	int64_t attempt;
+	struct control control;
+	struct bytes launch; /* an encoded struct launch, if the node has not reported the job */
+};
+struct order_list LIST_OF(struct order);
+
+struct orders {
+	int64_t serial; /* counts on this connection */
+	int64_t stamp;	/* the spool's commit number */
+	struct order_list list;
+};
+
+enum progress {
+	PROGRESS_RUNNING,
+	PROGRESS_ENDED,
+	PROGRESS_REFUSED, /* the node could not take it, and nothing of it has run */
+	PROGRESS_COUNT
+};
+
+struct run_status {
+	struct job_id job;
+	int64_t attempt;
+	enum progress progress;
+	int64_t session;
+	struct consumption used;
+	struct ending ending;
+	int64_t ended_ms_ago;
+};
+struct run_status_list LIST_OF(struct run_status);
+
+struct report {
+	int64_t serial; /* of the last orders carried out */
+	struct amount detected;
+	const char *memory_id;
+	struct run_status_list runs;
+};
+
+extern const struct schema hello_schema, launch_schema, control_schema, orders_schema,
+	run_status_schema, report_schema;
+
+/* NULL if it is not there. */
+const struct run_status *report_find(const struct report *report, struct job_id job,
+				     int64_t attempt);
+const struct order *orders_find(const struct orders *orders, struct job_id job, int64_t attempt);
+
+#endif

@@ -1,0 +1,38 @@
+#include "libcore/model/request.h"
+
+SCHEMA(wanted_dependency, CHOICE(1, wanted_dependency, kind, DEPENDENCY_KIND_COUNT),
+       VALUE(2, wanted_dependency, job));
+
+SCHEMA(foreign_resource, VALUE(1, foreign_resource, name), VALUE(2, foreign_resource, where));
+
+SCHEMA(submission, VALUE(1, submission, given), VALUE(2, submission, name),
+       VALUE(3, submission, queue), VALUE(4, submission, project), VALUE(5, submission, run_as),
+       VALUE(6, submission, priority), VALUE(7, submission, holds),
+       VALUE(8, submission, not_before), VALUE(9, submission, rerunnable),
+       RECORD(10, submission, wish, wish), RECORDS(11, submission, foreign, foreign_resource),
+       RECORDS(12, submission, tasks, run), VALUE(13, submission, task_limit),
+       RECORDS(14, submission, dependencies, wanted_dependency),
+       RECORD(15, submission, detail, job_detail), VALUE(16, submission, script));
+
+SCHEMA(request, CHOICE(1, request, kind, REQUEST_KIND_COUNT),
+       RECORD(2, request, submission, submission), VALUES(3, request, names),
+       VALUES(4, request, queues), VALUES(5, request, users), VALUE(6, request, history),
+       VALUE(7, request, tasks), VALUE(8, request, details), VALUE(9, request, force),
+       VALUE(10, request, holds), VALUE(11, request, signal));
+
+SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, subject),
+       VALUE(3, failure, where), VALUE(4, failure, text));
+
+SCHEMA(queue, VALUE(1, queue, name), VALUE(2, queue, enabled), VALUE(3, queue, started),
+       VALUE(4, queue, default_walltime), VALUE(5, queue, default_memory),
+       VALUE(6, queue, max_walltime));
+
+SCHEMA(node_view, RECORD(1, node_view, record, node_record),
+       RECORD(2, node_view, capacity, amount));
+
+SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, failures, failure),
+       VALUES(4, reply, warnings), VALUE(5, reply, scheduler_trouble), RECORDS(6, reply, jobs, job),
+       RECORDS(7, reply, details, job_detail), RECORDS(8, reply, events, event),
+       RECORDS(9, reply, queues, queue), RECORDS(10, reply, nodes, node_view),
+       VALUE(11, reply, last_pass), VALUE(12, reply, spool_folder),
+       RECORDS(13, reply, would_start, slot), VALUE(14, reply, refused));

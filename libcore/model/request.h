@@ -1,0 +1,131 @@
+/* What a command asks of the service, and the reply. A request never says who is asking. */
+#ifndef TICKQ_MODEL_REQUEST_H
+#define TICKQ_MODEL_REQUEST_H
+
+#include "libcore/model/lifecycle.h"
+#include "libcore/model/node.h"
+
+#define SCRIPT_LIMIT ((size_t)(16 * MIB))
+#define ENVIRONMENT_LIMIT ((size_t)MIB)		 /* also for a program's arguments */
+#define VARIABLE_LIMIT ((size_t)(128 * KIB - 1)) /* the most that execve takes in one string */
+#define WORD_LIMIT 20000			 /* variables, or arguments */
+#define NOTICE_LIMIT 20
+#define LATEST_DATE INT64_C(253402300799) /* the end of the year 9999 */
+#define NAME_LIMIT 230
+#define LABEL_LIMIT 128 /* the name of a queue or a project */
+#define TEXT_LIMIT 4000 /* a path, an account and the like */
+#define DEPENDENCY_LIMIT 20000
+#define SELECTION_LIMIT 1000000 /* jobs and tasks named in one request */
+#define PRIORITY_LEAST (-1024)
+#define PRIORITY_MOST 1023
+
+struct wanted_dependency {
+	enum dependency_kind kind;
+	const char *job;
+};
+struct wanted_dependency_list LIST_OF(struct wanted_dependency);
+
+/* A resource that tickq does not know, and where it was written. */
+struct foreign_resource {
+	const char *name, *where;
+};
+struct foreign_resource_list LIST_OF(struct foreign_resource);
+
+/* A new job, or changes to one. Empty text is not given; for the rest, `given` says. */
+struct submission {
+	int64_t given;
+	const char *name, *queue, *project, *run_as;
+	int64_t priority, holds, not_before;
+	bool rerunnable;
+	struct wish wish;
+	struct foreign_resource_list foreign;
+	struct indices tasks;
+	int64_t task_limit;
+	struct wanted_dependency_list dependencies;
+	struct job_detail detail;
+	struct bytes script;
+};
+
+enum {
+	GIVEN_PRIORITY = 1 << 0,
+	GIVEN_HOLDS = 1 << 1,
+	GIVEN_NOT_BEFORE = 1 << 2,
+	GIVEN_RERUNNABLE = 1 << 3,
+	GIVEN_TASK_LIMIT = 1 << 4,
+	GIVEN_DEPENDENCIES = 1 << 5,
+	GIVEN_JOIN = 1 << 6,
+	GIVEN_UMASK = 1 << 7,
+};
+
+enum request_kind {
+	REQUEST_SUBMIT,
+	REQUEST_DRY_RUN,
+	REQUEST_DELETE,
+	REQUEST_HOLD,
+	REQUEST_RELEASE,
+	REQUEST_ALTER,
+	REQUEST_SIGNAL,
+	REQUEST_SUSPEND,
+	REQUEST_RESUME,
+	REQUEST_LIST,
+	REQUEST_AWAIT, /* a listing for someone who waits on a job: sees that a scheduler runs */
+	REQUEST_TRACE,
+	REQUEST_QUEUES,
+	REQUEST_NODES,
+	REQUEST_KIND_COUNT
+};
+
+struct request {
+	enum request_kind kind;
+	struct submission submission;
+	struct text_list names; /* of jobs, or of nodes; none means all */
+	struct text_list queues,
+		users;	     /* list the jobs in these queues; keep only those of these users */
+	bool history;	     /* list, or delete, finished jobs too */
+	bool tasks, details; /* list the tasks of arrays; send each job's detail */
+	bool force;
+	int64_t holds, signal;
+};
+
+/* A request that names several things may fail for some of them. */
+struct failure {
+	enum error_kind kind;
+	const char *subject, *where, *text;
+};
+struct failure_list LIST_OF(struct failure);
+
+struct queue {
+	const char *name;
+	bool enabled, started; /* it takes new jobs; its jobs may start */
+	int64_t default_walltime, default_memory, max_walltime;
+};
+struct queue_list LIST_OF(struct queue);
+
+struct node_view {
+	struct node_record record;
+	struct amount capacity;
+};
+struct node_view_list LIST_OF(struct node_view);
+
+struct reply {
+	const char *server;
+	int64_t now;
+	struct failure_list failures;
+	bool refused;		       /* as a whole: there is one failure, and nothing else */
+	struct text_list warnings;     /* about the installation rather than the request */
+	const char *scheduler_trouble; /* set if jobs are waiting for a pass that is not coming */
+
+	/* With `tasks`, an array is followed by those of its tasks that have records. */
+	struct job_list jobs;
+	struct job_detail_list details; /* none, or one for each run of jobs with the same number */
+	struct slot_list would_start;	/* a dry run: where the job would start now, if it would */
+	struct event_list events;
+	struct queue_list queues; /* the default one first */
+	struct node_view_list nodes;
+	int64_t last_pass;
+	const char *spool_folder;
+};
+
+extern const struct schema submission_schema, request_schema, reply_schema;
+
+#endif

@@ -1,0 +1,25 @@
+#include "libcore/model/snapshot.h"
+
+#include "libcore/base/units.h"
+
+struct site_node_list site_nodes(struct arena *arena, const struct node_list *configured,
+				 const struct node_record_list *records)
+{
+	static const struct amount ample = { CORE_LIMIT, SIZE_LIMIT, GPU_LIMIT };
+	struct site_node_list nodes = { 0 };
+
+	list_each (node, configured) {
+		const struct node_record *record = node_record_find(records, node->name);
+
+		list_add(arena, &nodes,
+			 (struct site_node){
+				 .name = node->name,
+				 .capacity = node_capacity(
+					 node, record ? record->detected : (struct amount){ 0 },
+					 ample),
+				 .presence =
+					 record && record->down_since ? NODE_DOWN : NODE_EXPECTED,
+			 });
+	}
+	return nodes;
+}
