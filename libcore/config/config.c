@@ -1,0 +1,271 @@
+#include "libcore/config/config.h"
+
+#include "libcore/base/display.h"
+#include "libcore/base/file.h"
+#include "libcore/base/hostrange.h"
+#include "libcore/base/text.h"
+#include "libcore/config/settings.h"
+
+#include <errno.h>
+#include <search.h>
+
+#define CONFIG_LIMIT ((size_t)(4 * MIB))
+#define SHARE_LIMIT 1000000000
+
+struct draft {
+	struct config config;
+	struct arena *arena;
+	struct text_list host_names;
+	void *hosts_seen; /* a tsearch tree */
+};
+
+#define TOP(member) .offset = offsetof(struct draft, config.member)
+#define IN(type, member) .offset = offsetof(struct type, member)
+
+static const struct setting top_settings[] = {
+	{ "autostart", SETTING_SWITCH, TOP(autostart) },
+	{ "compensation_factor", SETTING_FACTOR, TOP(policy.compensation) },
+	{ "default_memory", SETTING_SIZE, TOP(any_queue.default_memory), .least = MIB },
+	{ "default_project", SETTING_TEXT, TOP(default_project) },
+	{ "default_queue", SETTING_TEXT, TOP(any_queue.name) },
+	{ "default_walltime", SETTING_DURATION, TOP(any_queue.default_walltime) },
+	{ "dialect", SETTING_TEXT, TOP(dialect) },
+	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
+	{ "kill_delay", SETTING_DURATION, TOP(kill_delay) },
+	{ "login_shell", SETTING_SWITCH, TOP(login_shell) },
+	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
+	{ "scratch_dir", SETTING_PATH, TOP(any_node.scratch_folder) },
+	{ "ssh_options", SETTING_WORDS, TOP(any_node.ssh_options) },
+	{ "strict_resources", SETTING_SWITCH, TOP(strict_resources) },
+	{ 0 },
+};
+
+static const struct setting node_settings[] = {
+	{ "address", SETTING_TEXT, IN(node, address) },
+	{ "agent", SETTING_PATH, IN(node, agent) },
+	{ "cores", SETTING_NUMBER, IN(node, configured.cores), .least = 1, .most = CORE_LIMIT },
+	{ "gpus", SETTING_NUMBER, IN(node, configured.gpus), .most = GPU_LIMIT },
+	{ "memory", SETTING_SIZE, IN(node, configured.memory), .least = MIB },
+	{ "scratch_dir", SETTING_PATH, IN(node, scratch_folder) },
+	{ "ssh_options", SETTING_WORDS, IN(node, ssh_options) },
+	{ "state_dir", SETTING_PATH, IN(node, state_folder) },
+	{ 0 },
+};
+
+static const struct setting queue_settings[] = {
+	{ "default_memory", SETTING_SIZE, IN(queue, default_memory), .least = MIB },
+	{ "default_walltime", SETTING_DURATION, IN(queue, default_walltime) },
+	{ "enabled", SETTING_SWITCH, IN(queue, enabled) },
+	{ "max_walltime", SETTING_DURATION, IN(queue, max_walltime) },
+	{ "started", SETTING_SWITCH, IN(queue, started) },
+	{ 0 },
+};
+
+static const struct setting holder_settings[] = {
+	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
+	{ 0 },
+};
+
+bool label_check(const char *what, const char *name, struct error *err)
+{
+	bool plain = *name && strlen(name) <= LABEL_LIMIT;
+
+	for (const char *at = name; plain && *at;)
+		plain = character_is_inert(utf8_next(&at));
+	return plain || fail(err, ERROR_VALUE,
+			     "the %s name \"%.80s\" must be 1 to %d bytes of printable text", what,
+			     name, LABEL_LIMIT);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static void keep_name(void *name)
+{
+	(void)name;
+}
+
+static bool add_node(struct draft *draft, struct node node, struct error *err)
+{
+	const char *const *seen = tsearch(node.name, &draft->hosts_seen, compare_names);
+
+	if (!seen)
+		return out_of_memory(err);
+	if (*seen != node.name)
+		return fail(err, ERROR_CONFIG, "node %s is defined twice; keep one", node.name);
+	list_add(draft->arena, &draft->config.nodes, node);
+	return true;
+}
+
+static bool read_node(const struct section *section, const char *title, void *top,
+		      struct error *err)
+{
+	struct draft *draft = top;
+	struct node node = draft->config.any_node;
+	size_t first = draft->host_names.n;
+
+	/* ssh takes the first value that it is given, so the node's own options go first. */
+	node.ssh_options = (struct text_list){ 0 };
+	if (!section_store(section, &node, err) ||
+	    !hostrange_expand(draft->arena, title, &draft->host_names, err))
+		return false;
+	list_each (option, &draft->config.any_node.ssh_options)
+		list_add(draft->arena, &node.ssh_options, *option);
+	if (*node.address == '-')
+		return fail(
+			err, ERROR_CONFIG,
+			"the address of node %s starts with a dash; options belong in ssh_options",
+			title);
+	for (size_t i = first; i < draft->host_names.n; i++) {
+		node.name = draft->host_names.at[i];
+		if (!add_node(draft, node, err))
+			return false;
+	}
+	return true;
+}
+
+static bool read_queue(const struct section *section, const char *title, void *top,
+		       struct error *err)
+{
+	struct draft *draft = top;
+	struct queue queue = draft->config.any_queue;
+
+	queue.name = title;
+	if (!label_check("queue", title, err) || !section_store(section, &queue, err))
+		return false;
+	list_add(draft->arena, &draft->config.queues, queue);
+	if (!queue.started)
+		list_add(draft->arena, &draft->config.policy.stopped_queues, title);
+	return true;
+}
+
+static bool read_holder(const struct section *section, struct holder holder, struct arena *arena,
+			struct holder_list *holders, struct error *err)
+{
+	if (!section_store(section, &holder, err))
+		return false;
+	list_add(arena, holders, holder);
+	return true;
+}
+
+static bool read_project(const struct section *section, const char *title, void *top,
+			 struct error *err)
+{
+	struct draft *draft = top;
+
+	return label_check("project", title, err) &&
+	       read_holder(section, (struct holder){ title, DEFAULT_SHARES }, draft->arena,
+			   &draft->config.policy.projects, err);
+}
+
+static bool read_user(const struct section *section, const char *title, void *top,
+		      struct error *err)
+{
+	struct draft *draft = top;
+
+	return label_check("user", title, err) &&
+	       read_holder(section, (struct holder){ title, DEFAULT_SHARES }, draft->arena,
+			   &draft->config.policy.users, err);
+}
+
+static bool finish(void *top, const char **blamed, struct error *err)
+{
+	struct draft *draft = top;
+	struct config *config = &draft->config;
+	const char *project = config->default_project;
+
+	if (!config->nodes.n)
+		list_add(draft->arena, &config->nodes, config->any_node);
+	if (!*config->any_queue.name)
+		config->any_queue.name = config->queues.n ? config->queues.at[0].name : "workq";
+
+	*blamed = "default_queue";
+	if (!config_queue(config, config->any_queue.name))
+		return fail(err, ERROR_CONFIG, "default_queue \"%.80s\" has no queue section",
+			    config->any_queue.name);
+	if (!label_check("queue", config->any_queue.name, err))
+		return false;
+	*blamed = "default_project";
+	if (*project && config->policy.projects.n &&
+	    !holder_find(&config->policy.projects, project))
+		return fail(err, ERROR_CONFIG, "default_project \"%.80s\" has no project section",
+			    project);
+	if (*project && !label_check("project", project, err))
+		return false;
+	*blamed = "dialect";
+	return text_is(config->dialect, "pbs") ||
+	       fail(err, ERROR_CONFIG,
+		    "dialect \"%.80s\" is not one that this tickq has; use \"pbs\"",
+		    config->dialect);
+}
+
+static const struct section_kind section_kinds[] = {
+	{ "node", node_settings, read_node },
+	{ "queue", queue_settings, read_queue },
+	{ "project", holder_settings, read_project },
+	{ "user", holder_settings, read_user },
+	{ 0 },
+};
+
+static const struct config defaults = {
+	.any_queue = { .name = "", .enabled = true, .started = true },
+	.any_node = {
+		.name = LOCAL_NODE,
+		.configured = { NOT_CONFIGURED, NOT_CONFIGURED, NOT_CONFIGURED },
+		.address = "",
+		.agent = "",
+		.state_folder = "",
+		.scratch_folder = "/tmp",
+	},
+	.policy = { .half_life = INT64_C(168) * 3600, .compensation = 5 },
+	.dialect = "pbs",
+	.default_project = "",
+	.autostart = true,
+	.login_shell = true,
+	.kill_delay = 10,
+};
+
+bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)
+{
+	struct buf contents = { .arena = arena };
+	bool ok = file_read(path, CONFIG_LIMIT, &contents) || errno == ENOENT;
+
+	*text = buf_bytes(&contents);
+	if (ok)
+		return true;
+	if (errno == EFBIG)
+		return fail(err, ERROR_CONFIG, "%s is larger than the limit of 4mb", path);
+	return fail(err, ERROR_CONFIG, "cannot read %s: %s", path, strerror(errno));
+}
+
+bool config_parse(struct arena *arena, const char *path, struct bytes text, struct config *config,
+		  struct error *err)
+{
+	static const struct grammar grammar = { top_settings, section_kinds, finish };
+	struct draft draft = { .config = defaults, .arena = arena };
+	const char *blamed;
+	bool ok = text.size ? settings_parse(arena, path, text, &grammar, &draft, err) :
+			      finish(&draft, &blamed, err);
+
+	tdestroy(draft.hosts_seen, keep_name);
+	*config = draft.config;
+	return ok && arena_check(arena, err);
+}
+
+const struct node *config_node(const struct config *config, const char *name)
+{
+	list_each (node, &config->nodes)
+		if (text_is(node->name, name))
+			return node;
+	return NULL;
+}
+
+const struct queue *config_queue(const struct config *config, const char *name)
+{
+	list_each (queue, &config->queues)
+		if (text_is(queue->name, name))
+			return queue;
+	return config->queues.n ? NULL : &config->any_queue;
+}

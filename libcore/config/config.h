@@ -1,0 +1,34 @@
+/* The configuration, validated and with its defaults filled in. tickq.conf(5) lists the keys. */
+#ifndef TICKQ_CONFIG_CONFIG_H
+#define TICKQ_CONFIG_CONFIG_H
+
+#include "libcore/model/request.h"
+#include "libcore/model/shares.h"
+
+struct config {
+	struct node_list nodes;	  /* never empty */
+	struct queue_list queues; /* empty if any name will do */
+	struct queue any_queue;	  /* the defaults, and the name of the default queue */
+	struct node any_node;	  /* the defaults */
+	struct policy policy;
+	const char *dialect, *default_project;
+	bool autostart, login_shell, strict_resources;
+	int64_t kill_delay;
+};
+
+/* A file that does not exist reads as empty. */
+MUST_CHECK bool config_read(struct arena *arena, const char *path, struct bytes *text,
+			    struct error *err);
+
+/* `path` is for messages only. */
+MUST_CHECK bool config_parse(struct arena *arena, const char *path, struct bytes text,
+			     struct config *config, struct error *err);
+
+/* NULL if there is none of that name. */
+const struct node *config_node(const struct config *config, const char *name);
+const struct queue *config_queue(const struct config *config, const char *name);
+
+/* Checks the name of a queue or a project; `what` says which. */
+MUST_CHECK bool label_check(const char *what, const char *name, struct error *err);
+
+#endif

@@ -1,0 +1,179 @@
+#include "libcore/config/prescan.h"
+
+#include "libcore/base/text.h"
+#include "libcore/base/textfile.h"
+
+struct scanner {
+	const char *path, *at;
+	int line;
+	struct buf out;
+	struct prescan *result;
+	struct error *err;
+
+	int section_line, list_line; /* of the open braces, or 0 */
+	const char *words[2];	     /* the last two, newest last */
+	int word_lines[2];
+	bool after_equals;
+};
+
+static bool complain(const struct scanner *scanner, int line, const char *text)
+{
+	error_set(scanner->err, ERROR_CONFIG, "%s", text);
+	error_locate(scanner->err, scanner->path, line);
+	return false;
+}
+
+/* The character at the cursor, a lookalike given as what it stands for. */
+static char peek(const struct scanner *scanner, size_t *size)
+{
+	char plain = *scanner->at;
+
+	*size = textfile_lookalike(scanner->at, &plain);
+	if (!*size)
+		*size = textfile_character_size(scanner->at);
+	return plain;
+}
+
+static bool skip_block_comment(struct scanner *scanner)
+{
+	const char *end = strstr(scanner->at + 2, "*/");
+
+	if (!end)
+		return complain(scanner, scanner->line, "this comment is never closed; add */");
+	for (; scanner->at < end + 2; scanner->at++) {
+		scanner->line += *scanner->at == '\n';
+		buf_char(&scanner->out, *scanner->at == '\n' ? '\n' : ' ');
+	}
+	return true;
+}
+
+static bool copy_quoted(struct scanner *scanner, char quote, size_t size)
+{
+	bool fancy = size > 1 || *scanner->at != quote;
+
+	buf_char(&scanner->out, quote);
+	for (scanner->at += size; *scanner->at && *scanner->at != '\n'; scanner->at += size) {
+		if (peek(scanner, &size) == quote && (fancy || *scanner->at == quote)) {
+			buf_char(&scanner->out, quote);
+			scanner->at += size;
+			return true;
+		}
+		if (*scanner->at == '\\' && scanner->at[1] && scanner->at[1] != '\n')
+			size = 2;
+		else if (quote == '"' && text_after(scanner->at, "${"))
+			break;
+		buf_add(&scanner->out, scanner->at, size);
+	}
+	return complain(
+		scanner, scanner->line,
+		*scanner->at == '$' ?
+			"variables would differ from one command to the next; write the value out" :
+			"a quote is never closed");
+}
+
+static void copy_bare(struct scanner *scanner)
+{
+	size_t size;
+
+	for (char c; (c = peek(scanner, &size)) && !char_in(c, BLANKS "\n\r\"'#{}=,;");
+	     scanner->at += size) {
+		if (c & 0x80)
+			buf_add(&scanner->out, scanner->at, size);
+		else
+			buf_char(&scanner->out, c);
+	}
+}
+
+static bool copy_word(struct scanner *scanner, char first, size_t size)
+{
+	size_t start = scanner->out.size;
+
+	if (!char_in(first, "\"'"))
+		copy_bare(scanner);
+	else if (!copy_quoted(scanner, first, size))
+		return false;
+	if (*scanner->at == '{' && scanner->at[-1] == '$')
+		return complain(
+			scanner, scanner->line,
+			"variables would differ from one command to the next; write the value out");
+	scanner->words[0] = scanner->words[1];
+	scanner->word_lines[0] = scanner->word_lines[1];
+	scanner->words[1] = arena_text(scanner->out.arena, buf_text(&scanner->out) + start,
+				       scanner->out.size - start);
+	scanner->word_lines[1] = scanner->line;
+	scanner->after_equals = false;
+	return true;
+}
+
+static bool follow_brace(struct scanner *scanner, char brace)
+{
+	int *innermost = scanner->list_line ? &scanner->list_line : &scanner->section_line;
+
+	if (brace == '}' && !*innermost)
+		return complain(scanner, scanner->line, "this } closes nothing");
+	if (brace == '}') {
+		*innermost = 0;
+	} else if (scanner->after_equals && !scanner->list_line) {
+		scanner->list_line = scanner->line;
+	} else if (*innermost) {
+		return complain(scanner, *innermost, "this { is never closed; add }");
+	} else {
+		scanner->section_line = scanner->line;
+		list_add(scanner->out.arena, &scanner->result->sections,
+			 (struct section_start){ scanner->words[0], scanner->word_lines[0] });
+	}
+	scanner->after_equals = false;
+	return true;
+}
+
+static bool scan_token(struct scanner *scanner)
+{
+	size_t size;
+	char c = peek(scanner, &size);
+
+	if (c == '#' || text_after(scanner->at, "//")) {
+		scanner->at = strchrnul(scanner->at, '\n');
+		return true;
+	}
+	if (text_after(scanner->at, "/*"))
+		return skip_block_comment(scanner);
+	if (!char_in(c, BLANKS "\n\r{}=,;"))
+		return copy_word(scanner, c, size);
+	if (char_in(c, "{}") && !follow_brace(scanner, c))
+		return false;
+	scanner->after_equals |= c == '=';
+	scanner->line += c == '\n';
+	scanner->at += size;
+	/* People put these between settings, where they mean nothing. */
+	if (c == ';' || c == '\r' || (c == ',' && !scanner->list_line))
+		c = ' ';
+	buf_char(&scanner->out, c);
+	return true;
+}
+
+bool prescan_config(struct arena *arena, const char *path, struct bytes file,
+		    struct prescan *result, struct error *err)
+{
+	struct bytes text = textfile_normalise(arena, file);
+	struct scanner scanner = {
+		.path = path,
+		.at = text.data,
+		.line = 1,
+		.out = { .arena = arena },
+		.result = result,
+		.err = err,
+		.words = { "", "" },
+	};
+
+	*result = (struct prescan){ 0 };
+	if (strlen(text.data) != text.size)
+		return complain(&scanner, 1, "this is not a text file; save it as plain text");
+	while (*scanner.at)
+		if (!scan_token(&scanner))
+			return false;
+	if (scanner.list_line || scanner.section_line)
+		return complain(&scanner, MAX(scanner.list_line, scanner.section_line),
+				"this { is never closed; add }");
+	result->text = buf_text(&scanner.out);
+	return arena_check(arena, err);
+}

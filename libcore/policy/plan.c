@@ -1,0 +1,242 @@
+#include "libcore/policy/plan.h"
+
+#include "libcore/base/text.h"
+#include "libcore/policy/bookings.h"
+#include "libcore/policy/sharetree.h"
+
+/* Each view is a vacancy for every node. */
+enum view {
+	VIEW_NOW,	/* free on the nodes that are ready */
+	VIEW_SPARE,	/* the same, less what is kept for the first in line */
+	VIEW_LATER,	/* free when the first in line starts */
+	VIEW_REACHABLE, /* the nodes that are not down, empty */
+	VIEW_ALL,	/* all nodes, empty */
+	VIEW_COUNT
+};
+
+struct planner {
+	struct arena *arena;
+	const struct snapshot *snapshot;
+	int64_t now;
+	struct plan *plan;
+	struct placer placer;
+	struct bookings bookings;
+	struct vacancy *views[VIEW_COUNT];
+	int64_t *last_index; /* for each array, of the task started last */
+
+	const struct job *first_in_line;
+	struct load *later_loads; /* when it starts, itself included */
+
+	/* Until something starts, a job of the same shape waits for the same reason. */
+	const struct job *last_refused;
+	struct wait last_wait;
+};
+
+static bool fits(struct planner *planner, const struct job *job, enum view view)
+{
+	return place(&planner->placer, &job->resources, planner->views[view]);
+}
+
+static void refresh(struct planner *planner, size_t i)
+{
+	const struct site_node *node = &planner->snapshot->nodes.at[i];
+	struct vacancy none = { 0 }, empty = { node->capacity, true };
+	struct vacancy now = node->presence == NODE_READY ?
+				     load_vacancy(&planner->bookings.loads[i], node->capacity) :
+				     none;
+	struct vacancy later = node->presence != NODE_DOWN ?
+				       load_vacancy(&planner->later_loads[i], node->capacity) :
+				       none;
+
+	planner->views[VIEW_NOW][i] = now;
+	planner->views[VIEW_LATER][i] = later;
+	planner->views[VIEW_SPARE][i] = (struct vacancy){
+		.free = { MIN(now.free.cores, later.free.cores),
+			  MIN(now.free.memory, later.free.memory),
+			  MIN(now.free.gpus, later.free.gpus) },
+		.whole = now.whole && later.whole,
+	};
+	planner->views[VIEW_REACHABLE][i] = node->presence != NODE_DOWN ? empty : none;
+	planner->views[VIEW_ALL][i] = empty;
+}
+
+/* Counts the pieces that were just placed among what will be running later. */
+static void load_later(struct planner *planner, const struct job *job)
+{
+	list_each (piece, &planner->placer.pieces) {
+		load_change(&planner->later_loads[piece->node], piece->chunk->each,
+			    job->resources.exclusive, 1);
+		refresh(planner, piece->node);
+	}
+}
+
+static void start_placed(struct planner *planner, const struct job *job)
+{
+	struct start start = { .job = job, .index = job->id.index };
+
+	if (job_is_array(job)) {
+		int64_t *last = &planner->last_index[job - planner->snapshot->jobs.at];
+
+		start.index = *last = indices_after(&job->array.untouched, *last);
+	}
+	start.slots = bookings_add(&planner->bookings, &job->resources, &planner->placer.pieces,
+				   planner->now);
+	load_later(planner, job);
+	list_add(planner->arena, &planner->plan->starts, start);
+	planner->last_refused = NULL;
+}
+
+/* A node of the last placement that is in that state, or NULL. */
+static const char *placed_node(const struct planner *planner, enum presence presence)
+{
+	list_each (piece, &planner->placer.pieces)
+		if (planner->snapshot->nodes.at[piece->node].presence == presence)
+			return planner->snapshot->nodes.at[piece->node].name;
+	return NULL;
+}
+
+static struct wait shortage(struct planner *planner, const struct job *job)
+{
+	struct amount asked = resources_total(&job->resources), free = { 0 };
+
+	for (size_t i = 0; i < planner->snapshot->nodes.n; i++)
+		amount_add(&free, planner->views[VIEW_NOW][i].free, 1);
+	if (asked.gpus > free.gpus)
+		return (struct wait){ .cause = WAIT_GPUS, .available = free.gpus };
+	if (asked.cores > free.cores)
+		return (struct wait){ .cause = WAIT_CORES, .available = free.cores };
+	if (asked.memory > free.memory)
+		return (struct wait){ .cause = WAIT_MEMORY, .available = free.memory };
+	if (planner->first_in_line && fits(planner, job, VIEW_NOW))
+		return (struct wait){ .cause = WAIT_IN_LINE,
+				      .available = free.cores,
+				      .ahead = planner->first_in_line->id.number };
+	return (struct wait){ .cause = WAIT_LAYOUT, .available = free.cores };
+}
+
+static int soonest_first(const void *left, const void *right)
+{
+	const struct booking *a = left, *b = right;
+
+	return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(a->sequence, b->sequence);
+}
+
+/* Lets jobs end, soonest first, until this one fits. Those with no walltime end last, oldest first.
+ */
+static void keep_room_for(struct planner *planner, const struct job *job, struct wait *wait)
+{
+	struct booking_list *running = &planner->bookings.list;
+	size_t ended = 0;
+
+	list_sort(running, soonest_first);
+	while (!fits(planner, job, VIEW_LATER)) {
+		if (ended == running->n)
+			return;
+		const struct booking *first = &running->at[ended];
+		for (; ended < running->n && running->at[ended].sequence == first->sequence;
+		     ended++) {
+			const struct booking *booking = &running->at[ended];
+
+			load_change(&planner->later_loads[booking->node], booking->amount,
+				    booking->exclusive, -1);
+			refresh(planner, booking->node);
+		}
+		wait->estimate = first->end == NO_END ? 0 : first->end;
+	}
+	if (!ended)
+		*wait = (struct wait){ .cause = WAIT_NODE_AWAY,
+				       .node = placed_node(planner, NODE_EXPECTED) };
+	load_later(planner, job);
+	planner->first_in_line = job;
+}
+
+static struct wait refuse(struct planner *planner, const struct job *job)
+{
+	if (!fits(planner, job, VIEW_REACHABLE)) {
+		if (!fits(planner, job, VIEW_ALL))
+			return (struct wait){ .cause = WAIT_NEVER_FITS };
+		return (struct wait){ .cause = WAIT_NODE_AWAY,
+				      .node = placed_node(planner, NODE_DOWN) };
+	}
+	struct wait wait = shortage(planner, job);
+	if (!planner->first_in_line)
+		keep_room_for(planner, job, &wait);
+	return wait;
+}
+
+/* Returns how many of the turn's starts are dealt with. */
+static int64_t serve(struct planner *planner, const struct turn *turn)
+{
+	const struct job *job = turn->job;
+	struct wait *wait = &planner->plan->waits[job - planner->snapshot->jobs.at];
+
+	if (planner->last_refused &&
+	    resources_same_shape(&planner->last_refused->resources, &job->resources)) {
+		*wait = planner->last_wait;
+		return turn->starts;
+	}
+	if (fits(planner, job, VIEW_SPARE)) {
+		start_placed(planner, job);
+		return 1;
+	}
+	*wait = planner->last_wait = refuse(planner, job);
+	planner->last_wait.estimate = 0;
+	planner->last_refused = job;
+	planner->plan->wants_nodes |= wait->cause != WAIT_NEVER_FITS;
+	return turn->starts;
+}
+
+static bool prepare(struct planner *planner)
+{
+	struct arena *arena = planner->arena;
+	size_t nodes = planner->snapshot->nodes.n, jobs = planner->snapshot->jobs.n;
+
+	planner->placer = (struct placer){ .arena = arena, .nodes = &planner->snapshot->nodes };
+	planner->plan->waits = arena_alloc(arena, jobs, sizeof *planner->plan->waits);
+	planner->last_index = arena_alloc(arena, jobs, sizeof *planner->last_index);
+	planner->later_loads = arena_alloc(arena, nodes, sizeof *planner->later_loads);
+	for (size_t view = 0; view < VIEW_COUNT; view++)
+		planner->views[view] = arena_alloc(arena, nodes, sizeof(struct vacancy));
+	if (!bookings_open(&planner->bookings, arena, planner->snapshot))
+		return false;
+	for (size_t i = 0; i < nodes; i++) {
+		planner->later_loads[i] = planner->bookings.loads[i];
+		refresh(planner, i);
+	}
+	for (size_t i = 0; i < jobs; i++)
+		planner->last_index[i] = NO_INDEX;
+	return true;
+}
+
+static void note_jobs_out_of_line(const struct planner *planner, const struct policy *policy)
+{
+	struct plan *result = planner->plan;
+
+	for (size_t i = 0; i < planner->snapshot->jobs.n; i++) {
+		const struct job *job = &planner->snapshot->jobs.at[i];
+
+		if (text_listed(&policy->stopped_queues, job->queue) &&
+		    job_startable(job, planner->now))
+			result->waits[i].cause = WAIT_QUEUE_STOPPED;
+		if (job->not_before > planner->now && job_startable(job, job->not_before) &&
+		    (!result->next_start_time || job->not_before < result->next_start_time))
+			result->next_start_time = job->not_before;
+	}
+}
+
+bool plan(struct arena *arena, const struct snapshot *snapshot, const struct policy *policy,
+	  int64_t now, struct plan *result, struct error *err)
+{
+	struct planner planner = {
+		.arena = arena, .snapshot = snapshot, .now = now, .plan = result
+	};
+	struct branch *tree = sharetree_build(arena, snapshot, policy, now);
+
+	*result = (struct plan){ 0 };
+	if (!tree || !prepare(&planner))
+		return out_of_memory(err);
+	note_jobs_out_of_line(&planner, policy);
+	for (const struct turn *turn; (turn = sharetree_front(tree));)
+		sharetree_step(tree, serve(&planner, turn));
+	return arena_check(arena, err);
+}

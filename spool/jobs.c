@@ -1,0 +1,173 @@
+#include "spool/jobs.h"
+
+#include "spool/table.h"
+
+/* How much of a key counts. */
+enum { BY_NUMBER = 8, BY_TASK = 12, BY_REVISION = 16 };
+
+struct key {
+	char bytes[BY_REVISION];
+};
+
+struct counter {
+	int64_t last;
+};
+
+SCHEMA(counter, VALUE(1, counter, last));
+
+static void put_big_endian(char *at, size_t size, int64_t value)
+{
+	for (uint64_t rest = (uint64_t)value; size--; rest >>= 8)
+		at[size] = (char)rest;
+}
+
+static struct bytes spell_key(struct key *key, struct job_id id, int64_t revision, size_t size)
+{
+	put_big_endian(key->bytes, BY_NUMBER, id.number);
+	put_big_endian(key->bytes + BY_NUMBER, BY_TASK - BY_NUMBER, id.index - NO_INDEX);
+	put_big_endian(key->bytes + BY_TASK, BY_REVISION - BY_TASK, revision);
+	return (struct bytes){ key->bytes, size };
+}
+
+#define TASK_KEY(id) spell_key(&(struct key){ 0 }, id, 0, BY_TASK)
+#define NUMBER_KEY(number) \
+	spell_key(&(struct key){ 0 }, (struct job_id){ number, NO_INDEX }, 0, BY_NUMBER)
+
+bool jobs_next_number(struct txn *txn, bool take, int64_t *number, struct error *err)
+{
+	struct counter counter = { 0 };
+	bool found;
+
+	if (!table_get(txn, TABLE_META, TEXT_KEY("number"), &counter_schema, &counter, &found, err))
+		return false;
+	*number = ++counter.last;
+	return !take ||
+	       table_put(txn, TABLE_META, TEXT_KEY("number"), &counter_schema, &counter, err);
+}
+
+static bool find_record(struct txn *txn, struct job_id id, struct job *job, bool *found,
+			struct error *err)
+{
+	return table_get(txn, TABLE_LIVE, TASK_KEY(id), &job_schema, job, found, err) &&
+	       (*found || table_get(txn, TABLE_DONE, TASK_KEY(id), &job_schema, job, found, err));
+}
+
+bool job_find(struct txn *txn, struct job_id id, struct job *job, bool *found, struct error *err)
+{
+	if (!find_record(txn, id, job, found, err))
+		return false;
+	if (*found || id.index == NO_INDEX)
+		return true;
+	if (!find_record(txn, (struct job_id){ id.number, NO_INDEX }, job, found, err))
+		return false;
+	*found = *found && indices_contain(&job->array.all, id.index);
+	if (*found)
+		*job = job_task_of(job, id.index);
+	return true;
+}
+
+bool jobs_live(struct txn *txn, int64_t number, struct job_list *jobs, struct error *err)
+{
+	return table_scan(txn, TABLE_LIVE, number == EVERY_JOB ? ALL_KEYS : NUMBER_KEY(number),
+			  &job_schema, jobs, err);
+}
+
+bool jobs_finished(struct txn *txn, int64_t number, struct job_list *jobs, struct error *err)
+{
+	return table_scan(txn, TABLE_DONE, number == EVERY_JOB ? ALL_KEYS : NUMBER_KEY(number),
+			  &job_schema, jobs, err);
+}
+
+bool jobs_placed(struct txn *txn, struct job_list *jobs, struct error *err)
+{
+	struct job_id_list ids = { 0 };
+
+	if (!table_scan(txn, TABLE_PLACED, ALL_KEYS, &job_id_schema, &ids, err))
+		return false;
+	list_each (id, &ids)
+		if (!table_scan(txn, TABLE_LIVE, TASK_KEY(*id), &job_schema, jobs, err))
+			return false;
+	return true;
+}
+
+bool job_was_placed(struct txn *txn, struct job_id id, bool *placed, struct error *err)
+{
+	struct job_id stored;
+
+	return table_get(txn, TABLE_PLACED, TASK_KEY(id), &job_id_schema, &stored, placed, err);
+}
+
+static bool index_slots(struct txn *txn, const struct job *job, struct error *err)
+{
+	bool was_placed;
+
+	if (!job_was_placed(txn, job->id, &was_placed, err))
+		return false;
+	if (was_placed == job_is_placed(job))
+		return true;
+	return was_placed ? table_delete(txn, TABLE_PLACED, TASK_KEY(job->id), err) :
+			    table_put(txn, TABLE_PLACED, TASK_KEY(job->id), &job_id_schema,
+				      &job->id, err);
+}
+
+bool job_store(struct txn *txn, const struct job *job, struct error *err)
+{
+	if (!index_slots(txn, job, err))
+		return false;
+	if (job->state != JOB_FINISHED)
+		return table_put(txn, TABLE_LIVE, TASK_KEY(job->id), &job_schema, job, err);
+	return table_put(txn, TABLE_DONE, TASK_KEY(job->id), &job_schema, job, err) &&
+	       table_delete(txn, TABLE_LIVE, TASK_KEY(job->id), err) &&
+	       (job_is_task(job) ||
+		table_delete(txn, TABLE_SCRIPTS, NUMBER_KEY(job->id.number), err));
+}
+
+bool job_purge(struct txn *txn, int64_t number, struct error *err)
+{
+	return table_delete(txn, TABLE_DONE, NUMBER_KEY(number), err) &&
+	       table_delete(txn, TABLE_DETAILS, NUMBER_KEY(number), err) &&
+	       table_delete(txn, TABLE_EVENTS, NUMBER_KEY(number), err);
+}
+
+static bool load_part(struct txn *txn, enum table table, int64_t number,
+		      const struct schema *schema, void *record, struct error *err)
+{
+	bool found;
+
+	return table_get(txn, table, NUMBER_KEY(number), schema, record, &found, err) &&
+	       store_ok(txn, found ? MDB_SUCCESS : MDB_NOTFOUND, err);
+}
+
+bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail, struct error *err)
+{
+	return load_part(txn, TABLE_DETAILS, number, &job_detail_schema, detail, err);
+}
+
+bool detail_store(struct txn *txn, int64_t number, const struct job_detail *detail,
+		  struct error *err)
+{
+	return table_put(txn, TABLE_DETAILS, NUMBER_KEY(number), &job_detail_schema, detail, err);
+}
+
+bool script_load(struct txn *txn, int64_t number, struct bytes *script, struct error *err)
+{
+	return load_part(txn, TABLE_SCRIPTS, number, NULL, script, err);
+}
+
+bool script_store(struct txn *txn, int64_t number, struct bytes script, struct error *err)
+{
+	return table_put(txn, TABLE_SCRIPTS, NUMBER_KEY(number), NULL, &script, err);
+}
+
+bool event_store(struct txn *txn, const struct event *event, int64_t revision, struct error *err)
+{
+	struct key key;
+
+	return table_put(txn, TABLE_EVENTS, spell_key(&key, event->job, revision, BY_REVISION),
+			 &event_schema, event, err);
+}
+
+bool events_of(struct txn *txn, struct job_id id, struct event_list *events, struct error *err)
+{
+	return table_scan(txn, TABLE_EVENTS, TASK_KEY(id), &event_schema, events, err);
+}

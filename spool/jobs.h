@@ -1,0 +1,47 @@
+/* Jobs in the spool. Lists come in the order of ids, an array before its tasks. */
+#ifndef TICKQ_SPOOL_JOBS_H
+#define TICKQ_SPOOL_JOBS_H
+
+#include "libcore/model/lifecycle.h"
+#include "spool/spool.h"
+
+#define EVERY_JOB 0
+
+/* The number that the next job gets. A writer that uses it must `take` it. */
+MUST_CHECK bool jobs_next_number(struct txn *txn, bool take, int64_t *number, struct error *err);
+
+/* Finds a live job or a finished one. A task that has no record is made up from its array. */
+MUST_CHECK bool job_find(struct txn *txn, struct job_id id, struct job *job, bool *found,
+			 struct error *err);
+
+/* Each appends the records of one job number, or of EVERY_JOB. */
+MUST_CHECK bool jobs_live(struct txn *txn, int64_t number, struct job_list *jobs,
+			  struct error *err);
+MUST_CHECK bool jobs_finished(struct txn *txn, int64_t number, struct job_list *jobs,
+			      struct error *err);
+MUST_CHECK bool jobs_placed(struct txn *txn, struct job_list *jobs, struct error *err);
+
+/* Stores a job whose state has not changed. For one that has, see change.h. */
+MUST_CHECK bool job_store(struct txn *txn, const struct job *job, struct error *err);
+
+/* Whether the stored record of the job holds slots. */
+MUST_CHECK bool job_was_placed(struct txn *txn, struct job_id id, bool *placed, struct error *err);
+
+/* Removes every trace of a finished job, tasks included. */
+MUST_CHECK bool job_purge(struct txn *txn, int64_t number, struct error *err);
+
+MUST_CHECK bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail,
+			    struct error *err);
+MUST_CHECK bool detail_store(struct txn *txn, int64_t number, const struct job_detail *detail,
+			     struct error *err);
+MUST_CHECK bool script_load(struct txn *txn, int64_t number, struct bytes *script,
+			    struct error *err);
+MUST_CHECK bool script_store(struct txn *txn, int64_t number, struct bytes script,
+			     struct error *err);
+
+MUST_CHECK bool event_store(struct txn *txn, const struct event *event, int64_t revision,
+			    struct error *err);
+MUST_CHECK bool events_of(struct txn *txn, struct job_id id, struct event_list *events,
+			  struct error *err);
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * The spool: the only truth about jobs. Any process that uses it may be killed at any moment.
+ *
+ * All access is inside a function given to spool_read or spool_write. What it reads is copied
+ * into the arena and outlives the transaction. A write is on disk when spool_write returns true;
+ * if the function fails, or the arena is exhausted, nothing is written. The function may be called
+ * again from the start, when the store has had to grow.
+ *
+ * Open one spool in a process, and do not use it in a forked child.
+ */
+#ifndef TICKQ_SPOOL_SPOOL_H
+#define TICKQ_SPOOL_SPOOL_H
+
+#include "libcore/base/arena.h"
+
+#define SPOOL_FORMAT 1
+
+/* Fixed when the spool is made, so that job ids survive a change of host name. */
+struct spool_identity {
+	int64_t format;
+	const char *id, *server;
+};
+
+struct spool;
+
+struct txn {
+	struct spool *spool;
+	struct arena *arena;
+	int64_t now, now_ms;
+	const struct policy *policy; /* for charging; a writer that may end a run sets it */
+	struct MDB_txn *handle;
+	int store_error;
+};
+
+typedef bool transaction_fn(struct txn *txn, void *context, struct error *err);
+
+/* Makes the spool if the folder has none. The spool lives in the arena. */
+MUST_CHECK bool spool_open(struct arena *arena, const char *folder, struct spool **spool,
+			   struct error *err);
+void spool_close(struct spool *spool);
+const struct spool_identity *spool_identity(const struct spool *spool);
+
+MUST_CHECK bool spool_read(struct spool *spool, struct arena *arena, transaction_fn *function,
+			   void *context, struct error *err);
+MUST_CHECK bool spool_write(struct spool *spool, struct arena *arena, transaction_fn *function,
+			    void *context, struct error *err);
+
+/* The number of the commit that a reader sees. It only ever grows. */
+int64_t txn_commit_number(const struct txn *txn);
+
+/* Frees the pages that killed readers had pinned. */
+void spool_sweep_readers(struct spool *spool);
+
+#endif

@@ -1,0 +1,51 @@
+/* The spool's tables, as encoded records under keys. For the files of this folder only. */
+#ifndef TICKQ_SPOOL_TABLE_H
+#define TICKQ_SPOOL_TABLE_H
+
+#include "libcore/base/codec.h"
+#include "spool/spool.h"
+
+#include <lmdb.h>
+
+/* Numbers in keys are big-endian, so that keys sort as ids do. */
+enum table {
+	TABLE_META,    /* name -> the identity, the next job number, the last good configuration */
+	TABLE_LIVE,    /* number, index -> job that has not finished */
+	TABLE_DONE,    /* number, index -> job that has */
+	TABLE_PLACED,  /* number, index -> job_id: the live jobs that hold slots */
+	TABLE_DETAILS, /* number -> job_detail */
+	TABLE_SCRIPTS, /* number -> script, until the job finishes */
+	TABLE_EVENTS,  /* number, index, revision -> event */
+	TABLE_NODES,   /* name -> node_record */
+	TABLE_USAGE,   /* project, NUL, user -> usage */
+	TABLE_COUNT
+};
+
+struct spool {
+	const char *path;
+	MDB_env *env;
+	MDB_dbi tables[TABLE_COUNT];
+	int lock_fd;
+	struct spool_identity identity;
+};
+
+#define TEXT_KEY(text) ((struct bytes){ text, strlen(text) })
+#define ALL_KEYS ((struct bytes){ "", 0 })
+
+/* Turns LMDB's return code into an error. */
+MUST_CHECK bool store_ok(struct txn *txn, int code, struct error *err);
+
+/* With no schema, `record` is a struct bytes, stored as it is. */
+MUST_CHECK bool table_get(struct txn *txn, enum table table, struct bytes key,
+			  const struct schema *schema, void *record, bool *found,
+			  struct error *err);
+MUST_CHECK bool table_put(struct txn *txn, enum table table, struct bytes key,
+			  const struct schema *schema, const void *record, struct error *err);
+
+/* Appends to a list of the schema's type every record whose key starts with the prefix. */
+MUST_CHECK bool table_scan(struct txn *txn, enum table table, struct bytes prefix,
+			   const struct schema *schema, void *list, struct error *err);
+MUST_CHECK bool table_delete(struct txn *txn, enum table table, struct bytes prefix,
+			     struct error *err);
+
+#endif
