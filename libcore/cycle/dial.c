@@ -1,0 +1,83 @@
+#include "libcore/cycle/dial.h"
+
+#include "libcore/base/clock.h"
+#include "libcore/base/text.h"
+
+/* Nodes that merely might be of use are dialled a few at a time. */
+#define DIALS_AT_ONCE 16
+
+/* A healthy node answers within this; until then it is too early to say why a job waits. */
+#define BRISK_ANSWER_MS (2 * SECOND_MS)
+
+struct dialler {
+	struct cycle *cycle;
+	struct outlook *outlook;
+	bool job_waits;
+	size_t under_way;
+	int64_t now;
+};
+
+static struct link *add_link(struct cycle *cycle, const char *name)
+{
+	struct link *link = arena_alloc(cycle->arena, 1, sizeof *link);
+
+	if (!link || !list_reserve(cycle->arena, &cycle->links, 1))
+		return NULL;
+	link->name = arena_printf(cycle->arena, "%s", name);
+	list_add(cycle->arena, &cycle->links, link);
+	return link;
+}
+
+static void dial(struct cycle *cycle, struct link *link, const struct node *node)
+{
+	struct hello hello = { AGENT_PROTOCOL, spool_identity(cycle->spool)->id, node->name,
+			       node->state_folder };
+
+	if (!*hello.state_folder && node_is_local(node))
+		hello.state_folder = cycle->instance->spool_folder;
+	link_dial(link, node, &hello);
+}
+
+static void consider(struct dialler *dialler, const struct node *node,
+		     const struct node_record *record)
+{
+	struct outlook *outlook = dialler->outlook;
+	struct link *link = link_find(&dialler->cycle->links, node->name);
+	bool has_claims = record && record->has_claims, down = record && record->down_since;
+	bool needed = has_claims || dialler->job_waits;
+	bool may_dial = has_claims || node_is_local(node) || dialler->under_way < DIALS_AT_ONCE;
+
+	if (!link && (needed || !record || down) && may_dial)
+		link = add_link(dialler->cycle, node->name);
+	if (!link)
+		return;
+	if (link->state == LINK_CLOSED && !link->has_failure && (needed || !link->dialled_at)) {
+		if (dialler->now < link->retry_at) {
+			outlook->again_at = MIN(outlook->again_at, link->retry_at);
+		} else if (may_dial) {
+			dial(dialler->cycle, link, node);
+			dialler->under_way++;
+		}
+	}
+	if (link->state != LINK_DIALLING)
+		return;
+	outlook->needs_answer |= needed;
+	if (!link->failures && dialler->now < link->dialled_at + BRISK_ANSWER_MS)
+		outlook->settled_at = MAX(outlook->settled_at, link->dialled_at + BRISK_ANSWER_MS);
+}
+
+void dial_nodes(struct cycle *cycle, const struct node_record_list *records, bool job_waits,
+		struct outlook *outlook)
+{
+	struct dialler dialler = { cycle, outlook, job_waits, 0, clock_boot_ms() };
+
+	list_each (link, &cycle->links)
+		dialler.under_way += (*link)->state == LINK_DIALLING &&
+				     dialler.now < (*link)->dialled_at + BRISK_ANSWER_MS;
+	list_each (node, &cycle->config.nodes)
+		consider(&dialler, node, node_record_find(records, node->name));
+	/* A node that has left the configuration is followed until its jobs are done. */
+	list_each (record, records)
+		if (record->has_claims && !config_node(&cycle->config, record->settings.name))
+			consider(&dialler, &record->settings, record);
+}

@@ -1,0 +1,14 @@
+/* Which nodes the head connects to, and when. */
+#ifndef TICKQ_CYCLE_DIAL_H
+#define TICKQ_CYCLE_DIAL_H
+
+#include "libcore/cycle/cycle.h"
+
+/*
+ * Dials the nodes that hold jobs; all others too if a job is waiting for room; and, once, those
+ * that are down or have never answered. Fills in what that means for the outlook.
+ */
+void dial_nodes(struct cycle *cycle, const struct node_record_list *records, bool job_waits,
+		struct outlook *outlook);
+
+#endif

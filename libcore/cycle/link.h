@@ -1,0 +1,64 @@
+/*
+ * The head's connection with one node's agent: a pipe for the head itself, otherwise ssh. No call
+ * waits, so a dead node delays nobody.
+ */
+#ifndef TICKQ_CYCLE_LINK_H
+#define TICKQ_CYCLE_LINK_H
+
+#include "libcore/base/channel.h"
+#include "libcore/model/node.h"
+#include "libcore/model/orders.h"
+
+#include <poll.h>
+#include <sys/types.h>
+
+enum link_state {
+	LINK_CLOSED,
+	LINK_DIALLING, /* until its first report is in the spool */
+	LINK_UP,
+};
+
+struct link {
+	const char *name;
+	enum link_state state;
+	pid_t pid;
+	struct channel channel;
+	int error_fd;
+	bool greeted;
+	struct arena memory; /* of this connection */
+	struct buf settings; /* the encoded struct node that it was dialled with */
+	struct buf said;     /* the end of what ssh and the agent wrote on standard error */
+
+	struct arena report_memory;
+	struct report report; /* the latest */
+	bool has_report;      /* that the spool has not seen */
+	bool has_failure;     /* likewise; the link is closed */
+	struct error failure;
+
+	int64_t serial;		/* of the last orders sent */
+	struct buf last_orders; /* encoded, without launches */
+
+	int64_t failures;			/* in a row */
+	int64_t dialled_at, heard_at, retry_at; /* on the boot clock */
+};
+struct link_list LIST_OF(struct link *);
+
+#define LINK_POLL_FDS 3
+
+/* NULL if the node has never been dialled. */
+struct link *link_find(const struct link_list *links, const char *name);
+
+/* A failure shows in `has_failure`, as does any later one. */
+void link_dial(struct link *link, const struct node *node, const struct hello *hello);
+void link_send(struct link *link, struct orders *orders);
+void link_fail(struct link *link, const char *cause);
+void link_close(struct link *link);
+
+bool link_awaits_answer(const struct link *link);
+
+/* Poll what link_watch asks for until link_deadline, then call link_serve with the outcome. */
+void link_watch(const struct link *link, struct pollfd fds[LINK_POLL_FDS]);
+int64_t link_deadline(const struct link *link);
+void link_serve(struct link *link, const struct pollfd fds[LINK_POLL_FDS]);
+
+#endif

@@ -1,0 +1,204 @@
+#include "libcore/base/clock.h"
+#include "libcore/base/text.h"
+#include "libcore/cycle/dial.h"
+#include "libcore/policy/plan.h"
+#include "spool/change.h"
+#include "spool/site.h"
+
+struct pass {
+	struct cycle *cycle;
+	struct snapshot snapshot;
+	struct node_record_list records;
+	bool unsettled;
+	int64_t now;
+	struct plan plan;
+	bool store_reasons;
+	struct text_list decisions;
+};
+
+static bool take_snapshot(struct txn *txn, void *context, struct error *err)
+{
+	struct pass *pass = context;
+	struct snapshot *snapshot = &pass->snapshot;
+
+	*snapshot = (struct snapshot){ 0 };
+	pass->now = txn->now;
+	pass->unsettled = false;
+	if (!jobs_live(txn, EVERY_JOB, &snapshot->jobs, err) ||
+	    !usage_load(txn, &snapshot->usage, err) || !node_records_load(txn, &pass->records, err))
+		return false;
+	for (size_t i = 0; i < snapshot->jobs.n && !pass->unsettled; i++)
+		if (!job_is_unsettled(txn, &snapshot->jobs.at[i], &pass->unsettled, err))
+			return false;
+	snapshot->nodes = site_nodes(txn->arena, &pass->cycle->config.nodes, &pass->records);
+	list_each (node, &snapshot->nodes) {
+		const struct link *link = link_find(&pass->cycle->links, node->name);
+
+		if (link && link->state == LINK_UP)
+			node->presence = NODE_READY;
+	}
+	return true;
+}
+
+/* In the order of ids, so that a failure runs down a whole chain in one sweep. */
+static bool settle_dependencies(struct txn *txn, void *context, struct error *err)
+{
+	const struct pass *pass = context;
+
+	list_each (seen, &pass->snapshot.jobs) {
+		struct job job;
+		bool found;
+
+		if (job_awaited(seen) &&
+		    (!job_find(txn, seen->id, &job, &found, err) ||
+		     (found && job.state == JOB_PENDING && !job_settle(txn, &job, err))))
+			return false;
+	}
+	return true;
+}
+
+static bool mark_claims(struct txn *txn, const char *node, struct error *err)
+{
+	struct node_record record;
+
+	if (!node_record_load(txn, node, &record, err))
+		return false;
+	if (record.has_claims)
+		return true;
+	record.has_claims = true;
+	return node_record_store(txn, &record, err);
+}
+
+/* The plan was made outside this transaction: a job that has been touched since is left alone. */
+static bool is_current(struct txn *txn, const struct job *planned, struct job *stored,
+		       bool *current, struct error *err)
+{
+	if (!job_find(txn, planned->id, stored, current, err))
+		return false;
+	*current = *current && stored->revision == planned->revision;
+	return true;
+}
+
+static bool start_job(struct txn *txn, struct pass *pass, const struct start *start,
+		      struct error *err)
+{
+	struct text_list nodes = slots_nodes(txn->arena, &start->slots);
+	const char *where = arena_printf(txn->arena, "on %s", text_join(txn->arena, &nodes, ", "));
+	struct job job;
+	bool found;
+
+	if (!job_find(txn, (struct job_id){ start->job->id.number, start->index }, &job, &found,
+		      err))
+		return false;
+	if (!found || job.state != JOB_PENDING)
+		return true;
+	job.slots = start->slots;
+	list_add(txn->arena, &pass->decisions,
+		 arena_printf(txn->arena, "job %s started %s", job_label(txn->arena, &job, ""),
+			      where));
+	return job_change(txn, &job, EVENT_STARTED, where, err) &&
+	       mark_claims(txn, start->slots.at->node, err);
+}
+
+/* An array that has just started has lost its reason, whatever it was. */
+static bool reason_is_news(const struct pass *pass, size_t i, bool just_started)
+{
+	const struct wait *old = &pass->snapshot.jobs.at[i].wait, *new = &pass->plan.waits[i];
+
+	return pass->store_reasons && new->cause != WAIT_UNSEEN &&
+	       (just_started || old->cause != new->cause || old->available != new->available ||
+		old->ahead != new->ahead || old->estimate != new->estimate ||
+		!text_is(old->node, text_or(new->node, "")));
+}
+
+static bool commit(struct txn *txn, void *context, struct error *err)
+{
+	struct pass *pass = context;
+	const struct job_list *jobs = &pass->snapshot.jobs;
+	bool *starting = arena_alloc(txn->arena, jobs->n, sizeof *starting);
+	struct job stored;
+
+	if (!starting)
+		return out_of_memory(err);
+	pass->decisions = (struct text_list){ 0 };
+	/* All checks come first, as starting a task changes its array. */
+	list_each (start, &pass->plan.starts)
+		if (!is_current(txn, start->job, &stored, &starting[start->job - jobs->at], err))
+			return false;
+	list_each (start, &pass->plan.starts)
+		if (starting[start->job - jobs->at] && !start_job(txn, pass, start, err))
+			return false;
+	for (size_t i = 0; i < jobs->n; i++) {
+		bool untouched;
+
+		if (!reason_is_news(pass, i, starting[i]))
+			continue;
+		if (!is_current(txn, &jobs->at[i], &stored, &untouched, err))
+			return false;
+		stored.wait = pass->plan.waits[i];
+		if ((untouched || starting[i]) && !job_store(txn, &stored, err))
+			return false;
+	}
+	return true;
+}
+
+static bool has_news(const struct pass *pass)
+{
+	for (size_t i = 0; i < pass->snapshot.jobs.n; i++)
+		if (reason_is_news(pass, i, false))
+			return true;
+	return pass->plan.starts.n > 0;
+}
+
+static bool awaits_a_start(const struct job *job)
+{
+	list_each (dependency, &job->dependencies)
+		if (!dependency->met && dependency->kind == AFTER_START)
+			return true;
+	return false;
+}
+
+static void look_ahead(const struct pass *pass, struct outlook *outlook)
+{
+	const struct plan *made = &pass->plan;
+
+	outlook->changed_jobs |= made->starts.n > 0;
+	outlook->has_work = made->starts.n || made->wants_nodes || made->next_start_time;
+	if (made->next_start_time)
+		outlook->again_at =
+			MIN(outlook->again_at, clock_boot_ms() + made->next_start_time * SECOND_MS -
+						       clock_date_ms() + 1);
+	list_each (job, &pass->snapshot.jobs) {
+		outlook->has_work |= job_is_placed(job);
+		if (made->starts.n && awaits_a_start(job))
+			outlook->settled_at = clock_boot_ms();
+	}
+}
+
+bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
+{
+	struct arena *scratch = &cycle->scratch;
+	struct pass pass = { .cycle = cycle };
+
+	*outlook = (struct outlook){ .again_at = NEVER };
+	for (;;) {
+		if (!spool_read(cycle->spool, scratch, take_snapshot, &pass, err))
+			return false;
+		if (!pass.unsettled)
+			break;
+		if (!spool_write(cycle->spool, scratch, settle_dependencies, &pass, err))
+			return false;
+		outlook->changed_jobs = true;
+		arena_free(scratch);
+	}
+	if (!plan(scratch, &pass.snapshot, &cycle->config.policy, pass.now, &pass.plan, err))
+		return false;
+	dial_nodes(cycle, &pass.records, pass.plan.wants_nodes, outlook);
+	pass.store_reasons = !outlook->settled_at;
+	if (has_news(&pass) && !spool_write(cycle->spool, scratch, commit, &pass, err))
+		return false;
+	list_each (line, &pass.decisions)
+		cycle->log(LOG_DECISION, *line);
+	look_ahead(&pass, outlook);
+	return arena_check(cycle->arena, err);
+}

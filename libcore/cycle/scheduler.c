@@ -1,0 +1,245 @@
+#include "libcore/cycle/scheduler.h"
+
+#include "libcore/base/clock.h"
+#include "libcore/base/lock.h"
+#include "libcore/base/text.h"
+#include "libcore/cycle/tenure.h"
+#include "spool/site.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#define RETRY_AFTER_ERROR_US (5000 * SECOND_MS)
+
+struct scheduler {
+	struct cycle cycle;
+	const struct scheduler_options *options;
+	struct tenure tenure;
+
+	struct arena config_memory;
+	struct bytes config_text; /* of the file, good or not */
+	bool config_broken;
+	struct error config_error;
+
+	unsigned rings; /* all so far */
+	bool pass_due;
+	struct outlook outlook;
+	int64_t last_pass_at, last_change_at; /* on the boot clock */
+};
+
+static bool store_config(struct txn *txn, void *text, struct error *err)
+{
+	return good_config_store(txn, *(const struct bytes *)text, err);
+}
+
+static bool adopt_config(struct scheduler *scheduler, struct arena *memory, struct bytes text,
+			 bool readable, struct error *err)
+{
+	struct cycle *cycle = &scheduler->cycle;
+	const char *path = cycle->instance->config_path;
+	struct config config;
+	struct bytes good;
+
+	scheduler->config_broken =
+		!readable || !config_parse(memory, path, text, &config, &scheduler->config_error);
+	if (!spool_read(cycle->spool, memory, good_config_load, &good, err))
+		return false;
+	if (scheduler->config_broken ?
+		    !config_parse(memory, path, good, &config, err) :
+		    !bytes_equal(good, text) &&
+			    !spool_write(cycle->spool, memory, store_config, &text, err))
+		return false;
+	if (scheduler->config_broken && scheduler->options->linger_ms)
+		cycle->log(LOG_TROUBLE,
+			   arena_printf(memory, "%s; keeping the last good configuration",
+					error_line(memory, &scheduler->config_error)));
+	cycle->config = config;
+	scheduler->config_text = text;
+	return true;
+}
+
+static bool refresh_config(struct scheduler *scheduler, struct error *err)
+{
+	struct arena memory = { 0 };
+	struct bytes text;
+	bool readable = config_read(&memory, scheduler->cycle.instance->config_path, &text,
+				    &scheduler->config_error),
+	     ok = true;
+
+	if (!readable)
+		text = (struct bytes){ "\0", 1 }; /* differs from any good file */
+	if (!scheduler->config_text.data || !bytes_equal(text, scheduler->config_text)) {
+		ok = adopt_config(scheduler, &memory, text, readable, err);
+		if (ok) {
+			struct arena old = scheduler->config_memory;
+
+			scheduler->config_memory = memory;
+			memory = old;
+		}
+	}
+	arena_free(&memory);
+	return ok;
+}
+
+static void take_rings(struct scheduler *scheduler, unsigned rings)
+{
+	scheduler->rings |= rings;
+	scheduler->pass_due |= rings != 0;
+	if (rings & RING_CHANGED)
+		scheduler->last_change_at = clock_boot_ms();
+	list_each (link, &scheduler->cycle.links)
+		if (rings & RING_RETRY)
+			(*link)->retry_at = 0;
+}
+
+static bool links_have_news(const struct scheduler *scheduler)
+{
+	list_each (link, &scheduler->cycle.links)
+		if ((*link)->has_report || (*link)->has_failure)
+			return true;
+	return false;
+}
+
+static int64_t next_pass_at(const struct scheduler *scheduler)
+{
+	const struct outlook *outlook = &scheduler->outlook;
+	int64_t at = scheduler->last_pass_at + PASS_INTERVAL_S * SECOND_MS;
+
+	if (outlook->settled_at)
+		at = MIN(at, outlook->settled_at);
+	return scheduler->options->linger_ms ? MIN(at, outlook->again_at) : at;
+}
+
+static bool make_pass(struct scheduler *scheduler, struct error *err)
+{
+	struct cycle *cycle = &scheduler->cycle;
+	unsigned rings = bell_drain(scheduler->tenure.bell);
+	int64_t began_ns =
+		clock_boot_ns(); /* after the drain: this pass answers every ring taken */
+
+	take_rings(scheduler, rings);
+	spool_sweep_readers(cycle->spool);
+	if (!refresh_config(scheduler, err) || !cycle_pass(cycle, &scheduler->outlook, err))
+		return false;
+	scheduler->pass_due = false;
+	scheduler->last_pass_at = clock_boot_ms();
+	if (scheduler->outlook.changed_jobs)
+		scheduler->last_change_at = scheduler->last_pass_at;
+	if (!scheduler->outlook.settled_at)
+		tenure_note_pass(&scheduler->tenure, cycle, began_ns);
+	return true;
+}
+
+static bool work(struct scheduler *scheduler, struct error *err)
+{
+	struct collected news = { 0 };
+
+	if (links_have_news(scheduler) && !cycle_collect(&scheduler->cycle, &news, err))
+		return false;
+	if (news.jobs_changed)
+		scheduler->last_change_at = clock_boot_ms();
+	/* A single pass is made again as each node joins it, but does not chase the jobs that it
+	 * starts. */
+	scheduler->pass_due |= news.nodes_changed ||
+			       (news.jobs_changed && scheduler->options->linger_ms) ||
+			       clock_boot_ms() >= next_pass_at(scheduler);
+	return (!scheduler->pass_due || make_pass(scheduler, err)) &&
+	       cycle_dispatch(&scheduler->cycle, err);
+}
+
+/* When it may leave if nothing more happens. */
+static int64_t leaving_time(const struct scheduler *scheduler)
+{
+	const struct outlook *outlook = &scheduler->outlook;
+
+	if (links_have_news(scheduler) || outlook->settled_at || outlook->needs_answer ||
+	    (scheduler->options->until_idle && outlook->has_work))
+		return NEVER;
+	list_each (link, &scheduler->cycle.links)
+		if (link_awaits_answer(*link))
+			return NEVER;
+	return scheduler->last_change_at + scheduler->options->linger_ms;
+}
+
+static bool await_news(struct scheduler *scheduler, struct error *err)
+{
+	const struct link_list *links = &scheduler->cycle.links;
+	size_t count = 1 + LINK_POLL_FDS * links->n;
+	struct pollfd *fds = arena_alloc(&scheduler->cycle.scratch, count, sizeof *fds);
+	int64_t deadline = links_have_news(scheduler) ?
+				   0 :
+				   MIN(next_pass_at(scheduler), leaving_time(scheduler));
+
+	if (!fds)
+		return out_of_memory(err);
+	fds[0] = (struct pollfd){ .fd = scheduler->tenure.bell, .events = POLLIN };
+	for (size_t i = 0; i < links->n; i++) {
+		link_watch(links->at[i], &fds[1 + LINK_POLL_FDS * i]);
+		deadline = MIN(deadline, link_deadline(links->at[i]));
+	}
+	if (poll(fds, count, clock_timeout(deadline)) < 0)
+		return errno == EINTR || fail_errno(err, "cannot wait for %zu nodes", links->n);
+	scheduler->pass_due |= fds[0].revents != 0;
+	for (size_t i = 0; i < links->n; i++)
+		link_serve(links->at[i], &fds[1 + LINK_POLL_FDS * i]);
+	return true;
+}
+
+static bool take_turn(struct scheduler *scheduler, struct error *err)
+{
+	if (!work(scheduler, err))
+		return false;
+	arena_free(&scheduler->cycle.scratch);
+	if (clock_boot_ms() < leaving_time(scheduler))
+		return await_news(scheduler, err);
+	take_rings(scheduler, tenure_try_to_end(&scheduler->tenure, &scheduler->cycle));
+	return true;
+}
+
+static bool serve(struct scheduler *scheduler, struct error *err)
+{
+	struct cycle *cycle = &scheduler->cycle;
+
+	for (; scheduler->tenure.seated && !tenure_is_void(&scheduler->tenure);
+	     arena_free(&cycle->scratch)) {
+		if (take_turn(scheduler, err))
+			continue;
+		/* No cron stands behind a sched that a command started, so it sits out a full disk.
+		 */
+		if (!scheduler->options->until_idle || cycle->arena->exhausted)
+			return false;
+		cycle->log(LOG_TROUBLE, err->text);
+		clock_nap_us(RETRY_AFTER_ERROR_US);
+	}
+	if (scheduler->config_broken)
+		*err = scheduler->config_error;
+	return !scheduler->config_broken;
+}
+
+bool scheduler_run(struct arena *arena, const struct instance *instance,
+		   const struct scheduler_options *options, bool *successor, struct error *err)
+{
+	struct scheduler scheduler = {
+		.cycle = { .arena = arena, .instance = instance, .log = options->log },
+		.options = options,
+		.tenure = { .seat = -1, .bell = -1 },
+		.pass_due = true,
+		.last_change_at = clock_boot_ms(),
+	};
+	struct cycle *cycle = &scheduler.cycle;
+
+	bool ok =
+		(signal(SIGPIPE, SIG_IGN) != SIG_ERR || fail_errno(err, "cannot set up signals")) &&
+		spool_open(arena, instance->spool_folder, &cycle->spool, err) &&
+		tenure_begin(&scheduler.tenure, cycle,
+			     RING_RETRY | (options->until_idle ? RING_STAY : 0), err) &&
+		refresh_config(&scheduler, err) && serve(&scheduler, err);
+	*successor = scheduler.rings & RING_STAY && !options->until_idle;
+	list_each (link, &cycle->links)
+		link_close(*link);
+	tenure_close(&scheduler.tenure);
+	spool_close(cycle->spool);
+	arena_free(&cycle->scratch);
+	arena_free(&scheduler.config_memory);
+	return ok;
+}

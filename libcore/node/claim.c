@@ -1,0 +1,196 @@
+#include "libcore/node/claim.h"
+
+#include "libcore/base/clock.h"
+#include "libcore/base/file.h"
+#include "libcore/base/lock.h"
+#include "libcore/base/process.h"
+#include "libcore/base/product.h"
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "libcore/node/family.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+SCHEMA(member, VALUE(1, member, pid), VALUE(2, member, born));
+
+SCHEMA(claim_state, RECORD(1, claim_state, run, run_status), VALUE(2, claim_state, boot_id),
+       VALUE(3, claim_state, cookie), VALUE(4, claim_state, scratch),
+       RECORDS(5, claim_state, members, member), VALUE(6, claim_state, date_ms));
+
+/* NUMBER.ATTEMPT, and then .INDEX for a task. */
+const char *claim_folder(struct arena *arena, const char *state_folder, struct job_id job,
+			 int64_t attempt)
+{
+	const char *folder =
+		arena_printf(arena, "%s/%" PRId64 ".%" PRId64, state_folder, job.number, attempt);
+
+	return job.index == NO_INDEX ? folder :
+				       arena_printf(arena, "%s.%" PRId64, folder, job.index);
+}
+
+bool claim_name_parse(const char *name, struct job_id *job, int64_t *attempt)
+{
+	job->index = NO_INDEX;
+	if (!scan_digits(&name, &job->number) || *name++ != '.' || !scan_digits(&name, attempt))
+		return false;
+	return !*name || (*name++ == '.' && scan_digits(&name, &job->index) && !*name);
+}
+
+const char *claim_file(struct arena *arena, const char *claim, const char *name)
+{
+	return arena_printf(arena, "%s/%s", claim, name);
+}
+
+const char *agent_bell(struct arena *arena, const char *state_folder)
+{
+	return claim_file(arena, state_folder, "bell");
+}
+
+bool claim_control(struct arena *arena, const char *claim, const struct control *control,
+		   struct error *err)
+{
+	const char *path = claim_file(arena, claim, "control");
+	struct buf wanted = { .arena = arena }, stored = { .arena = arena };
+
+	codec_encode(&wanted, &control_schema, control);
+	if (file_read(path, (size_t)MIB, &stored) &&
+	    bytes_equal(buf_bytes(&stored), buf_bytes(&wanted)))
+		return true;
+	if (!file_replace(arena, path, buf_bytes(&wanted), VOLATILE, err))
+		return false;
+	bell_ring(claim_file(arena, claim, "bell"), 1);
+	return true;
+}
+
+static bool start_shepherd(struct arena *arena, const char *claim, const struct order *order,
+			   int *lock, struct error *err)
+{
+	struct text_list command = { 0 };
+	pid_t pid;
+
+	list_add(arena, &command, product_helper(arena, SHEPHERD_PROGRAM));
+	list_add(arena, &command, claim);
+	if (!lock_open(claim_file(arena, claim, "lock"), lock, err))
+		return false;
+	if (!lock_try(*lock))
+		return fail_errno(err, "cannot lock %s", claim);
+	/* The lock passes to the shepherd as its standard input. */
+	return file_replace(arena, claim_file(arena, claim, "launch"), order->launch, VOLATILE,
+			    err) &&
+	       claim_control(arena, claim, &order->control, err) &&
+	       process_spawn(arena, &command, (const int[]){ *lock, NO_FD, NO_FD }, &pid, err);
+}
+
+bool claim_launch(struct arena *arena, const char *claim, const struct order *order,
+		  struct error *err)
+{
+	struct error ignored;
+	int lock = -1;
+
+	if (mkdir(claim, 0700) != 0)
+		return errno == EEXIST || fail_errno(err, "cannot make %s", claim);
+	bool ok = start_shepherd(arena, claim, order, &lock, err);
+	fd_close(&lock);
+	if (!ok)
+		BEST_EFFORT(tree_remove(claim, &ignored));
+	return ok;
+}
+
+bool claim_conclude(struct arena *arena, const char *claim, const struct claim_state *state,
+		    struct error *err)
+{
+	struct claim_state result = *state;
+
+	/* What the job made impossible to remove is no reason to keep its result back. */
+	if (*state->scratch)
+		BEST_EFFORT(tree_remove(state->scratch, err));
+	result.run.progress = PROGRESS_ENDED;
+	result.members = (struct member_list){ 0 };
+	return record_save(arena, claim_file(arena, claim, "result"), &claim_state_schema, &result,
+			   DURABLE, err);
+}
+
+/* Only a file that is surely absent counts as absent: the difference decides whether a job runs. */
+static bool load_state(struct arena *arena, const char *claim, const char *name,
+		       struct claim_state *state, bool *found, struct error *err)
+{
+	const char *path = claim_file(arena, claim, name);
+
+	if (!arena_check(arena, err))
+		return false;
+	*found = record_load(arena, path, &claim_state_schema, state, err);
+	return *found || errno == ENOENT;
+}
+
+static bool is_tended(struct arena *arena, const char *claim, bool *tended, struct error *err)
+{
+	int lock;
+
+	if (!lock_open(claim_file(arena, claim, "lock"), &lock, err))
+		return false;
+	*tended = lock_is_held(lock);
+	fd_close(&lock);
+	return true;
+}
+
+static bool wind_up(struct arena *arena, const char *claim, struct claim_state *state,
+		    struct error *err)
+{
+	if (!text_is(state->boot_id, procfs_boot_id(arena)))
+		state->run.ending = (struct ending){ .cause = END_NODE_RESTARTED,
+						     .text = "its node restarted" };
+	else if (family_kill_strays(state))
+		state->run.ending = (struct ending){ .cause = END_LOST,
+						     .text = "its supervisor, " SHEPHERD_PROGRAM
+							     ", was killed" };
+	else
+		return true; /* it keeps its cores until its last process is gone */
+	state->date_ms = clock_date_ms();
+	state->run.progress = PROGRESS_ENDED;
+	return claim_conclude(arena, claim, state, err);
+}
+
+static bool latest_state(struct arena *arena, const char *claim, struct claim_state *state,
+			 struct error *err)
+{
+	struct claim_state status;
+	bool tended, found;
+
+	/* The lock first: once it is free, the files have stopped changing. */
+	if (!is_tended(arena, claim, &tended, err) ||
+	    !load_state(arena, claim, "result", state, &found, err))
+		return false;
+	if (found)
+		return true;
+	if (!load_state(arena, claim, "started", state, &found, err))
+		return false;
+	if (!found) {
+		codec_clear(&claim_state_schema, state);
+		state->run.progress = tended ? PROGRESS_RUNNING : PROGRESS_REFUSED;
+		state->run.ending.text = tended ? "" :
+						  "its supervisor ended before it could record the "
+						  "start; is the node's disk full?";
+		return true;
+	}
+	/* After a power cut the status may be empty. */
+	if (load_state(arena, claim, "status", &status, &found, err) && found && *status.cookie)
+		*state = status;
+	return tended || wind_up(arena, claim, state, err);
+}
+
+bool claim_inspect(struct arena *arena, const char *claim, struct run_status *run,
+		   struct error *err)
+{
+	struct claim_state state;
+
+	if (!latest_state(arena, claim, &state, err))
+		return false;
+	state.run.job = run->job;
+	state.run.attempt = run->attempt;
+	*run = state.run;
+	if (run->progress == PROGRESS_ENDED)
+		run->ended_ms_ago = MAX(clock_date_ms() - state.date_ms, 0);
+	return true;
+}

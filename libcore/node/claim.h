@@ -1,0 +1,61 @@
+/*
+ * A claim is a folder on the node for one attempt of one task. Making it is atomic, so an order
+ * that arrives twice starts the job once. Its files, in the order of their appearance:
+ *
+ *     lock      held from before the shepherd starts until it exits
+ *     launch    struct launch, from the agent
+ *     control   struct control, from the agent; `bell` tells the shepherd to read it again
+ *     started   struct claim_state, durable, written before anything of the job runs
+ *     status    struct claim_state, rewritten while it runs
+ *     result    struct claim_state, durable, written when nothing of the job is left
+ *
+ * With the lock free: `result` means ended, `started` alone means lost, and neither means that
+ * nothing has run.
+ */
+#ifndef TICKQ_NODE_CLAIM_H
+#define TICKQ_NODE_CLAIM_H
+
+#include "libcore/model/orders.h"
+
+#define SHEPHERD_PROGRAM "tickq-shepherd"
+
+struct member {
+	int64_t pid, born;
+};
+struct member_list LIST_OF(struct member);
+
+struct claim_state {
+	struct run_status run;
+	const char *boot_id, *cookie;
+	const char *scratch;	    /* the folder to remove at the end */
+	struct member_list members; /* the job's processes when last seen */
+	int64_t date_ms;
+};
+
+extern const struct schema claim_state_schema;
+
+const char *claim_folder(struct arena *arena, const char *state_folder, struct job_id job,
+			 int64_t attempt);
+MUST_CHECK bool claim_name_parse(const char *name, struct job_id *job, int64_t *attempt);
+const char *claim_file(struct arena *arena, const char *claim, const char *name);
+
+/* The bell on which a node's agent listens. */
+const char *agent_bell(struct arena *arena, const char *state_folder);
+
+/* Makes the claim and starts its shepherd. On failure nothing has run, and no claim is left. */
+MUST_CHECK bool claim_launch(struct arena *arena, const char *claim, const struct order *order,
+			     struct error *err);
+
+/* Tells the shepherd, if this differs from what it was last told. */
+MUST_CHECK bool claim_control(struct arena *arena, const char *claim, const struct control *control,
+			      struct error *err);
+
+/* Fills in `run`, but for its ids. If the shepherd is dead, ends what it left and records that. */
+MUST_CHECK bool claim_inspect(struct arena *arena, const char *claim, struct run_status *run,
+			      struct error *err);
+
+/* Removes the scratch folder, and writes the result. */
+MUST_CHECK bool claim_conclude(struct arena *arena, const char *claim,
+			       const struct claim_state *state, struct error *err);
+
+#endif

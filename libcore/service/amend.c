@@ -1,0 +1,258 @@
+#include "libcore/service/amend.h"
+
+#include "libcore/base/process.h"
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "libcore/policy/place.h"
+#include "spool/jobs.h"
+
+#include <search.h>
+#include <strings.h>
+
+static bool take_text(const char *what, const char *given, size_t limit, const char **stored,
+		      struct error *err)
+{
+	if (strlen(given) > limit)
+		return fail(err, ERROR_VALUE, "the %s is %zu bytes long; the limit is %zu", what,
+			    strlen(given), limit);
+	if (*given)
+		*stored = given;
+	return true;
+}
+
+static bool take_stream(const char *what, const struct stream *given, struct stream *stored,
+			struct error *err)
+{
+	return take_text(what, given->path, TEXT_LIMIT, &stored->path, err) &&
+	       take_text("working folder", given->base, TEXT_LIMIT, &stored->base, err);
+}
+
+static void add_notice(struct arena *arena, struct job_detail *detail, const char *notice)
+{
+	if (detail->notices.n < NOTICE_LIMIT && !text_listed(&detail->notices, notice))
+		list_add(arena, &detail->notices,
+			 arena_text(arena, notice, strnlen(notice, TEXT_LIMIT)));
+}
+
+static bool amend_detail(struct arena *arena, const struct submission *wanted,
+			 struct job_detail *detail, struct error *err)
+{
+	const struct job_detail *given = &wanted->detail;
+
+	if (wanted->given & GIVEN_JOIN)
+		detail->join = given->join;
+	if (wanted->given & GIVEN_UMASK)
+		detail->umask = given->umask & 0777;
+	list_each (notice, &given->notices)
+		add_notice(arena, detail, *notice);
+	return take_stream("output path", &given->output, &detail->output, err) &&
+	       take_stream("error path", &given->error, &detail->error, err) &&
+	       take_text("list of streams to keep", given->keep, LABEL_LIMIT, &detail->keep, err) &&
+	       take_text("account", given->account, TEXT_LIMIT, &detail->account, err) &&
+	       take_text("shell", given->shell, TEXT_LIMIT, &detail->shell, err) &&
+	       take_text("group", given->group, TEXT_LIMIT, &detail->group, err) &&
+	       take_text("list of mail events", given->mail_points, LABEL_LIMIT,
+			 &detail->mail_points, err) &&
+	       take_text("list of mail addresses", given->mail_users, TEXT_LIMIT,
+			 &detail->mail_users, err);
+}
+
+static bool amend_project(struct arena *arena, const struct call *call, struct job *job,
+			  struct error *err)
+{
+	const struct holder_list *projects = &call->config.policy.projects;
+	const char *wanted = call->request.submission.project;
+	struct buf names = { .arena = arena };
+
+	if (!*wanted)
+		return true;
+	job->project = wanted;
+	if (!projects->n || holder_find(projects, wanted))
+		return label_check("project", wanted, err);
+	list_each (project, projects)
+		buf_join(&names, ", ", project->name);
+	return fail(err, ERROR_VALUE, "there is no project \"%.80s\"; the projects are %s", wanted,
+		    buf_text(&names));
+}
+
+static bool take_foreign(struct arena *arena, const struct call *call, struct job_detail *detail,
+			 struct error *err)
+{
+	list_each (resource, &call->request.submission.foreign) {
+		if (call->config.strict_resources) {
+			error_set(err, ERROR_UNKNOWN_RESOURCE,
+				  "%.80s; this site takes only the resources that qsub(1) lists",
+				  resource->name);
+			error_place(err, resource->where);
+			return false;
+		}
+		add_notice(arena, detail,
+			   arena_printf(arena,
+					"resource %.80s is not known here, and has no effect",
+					resource->name));
+	}
+	return true;
+}
+
+/* The node that the configuration calls localhost also answers to this host's name. */
+static void resolve_hosts(struct arena *arena, const struct config *config,
+			  struct resources *resources)
+{
+	list_each (chunk, &resources->chunks)
+		if (*chunk->host && !config_node(config, chunk->host) &&
+		    config_node(config, LOCAL_NODE) &&
+		    strcasecmp(chunk->host, process_host(arena)) == 0)
+			chunk->host = LOCAL_NODE;
+}
+
+static bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
+			    struct error *err)
+{
+	struct arena *arena = txn->arena;
+	const struct queue *queue = config_queue(&call->config, job->queue);
+	struct resources *resources = &job->resources;
+	struct node_record_list records;
+
+	if (job->state != JOB_NEW && !call->request.submission.wish.given)
+		return true;
+	queue = queue ? queue : &call->config.any_queue;
+	if (!resources_apply(arena, resources, &call->request.submission.wish, err))
+		return false;
+	resolve_hosts(arena, &call->config, resources);
+	if (!resources->walltime && job->state == JOB_NEW)
+		resources->walltime =
+			queue->default_walltime ? queue->default_walltime : queue->max_walltime;
+	if (queue->max_walltime && resources->walltime > queue->max_walltime)
+		return fail(err, ERROR_TOO_LARGE,
+			    "it asks for a walltime of %s, and queue %s allows %s",
+			    format_duration(arena, resources->walltime), job->queue,
+			    format_duration(arena, queue->max_walltime));
+	if (job_is_placed(job))
+		return true;
+	list_each (chunk, &resources->chunks)
+		if (!chunk->each.memory)
+			chunk->each.memory = queue->default_memory;
+	if (!call_node_records(txn, call, &records, err))
+		return false;
+	struct site_node_list nodes = site_nodes(arena, &call->config.nodes, &records);
+	return place_check(arena, &nodes, resources, err);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+	return COMPARE(((const struct job_id *)a)->number, ((const struct job_id *)b)->number);
+}
+
+static void keep_id(void *id)
+{
+	(void)id;
+}
+
+/* Follows the dependencies of jobs that still wait. Only a job that exists already can be in a
+ * circle. */
+static bool refuse_circle(struct txn *txn, const struct job *job, struct error *err)
+{
+	struct LIST_OF(const struct dependency *) ahead = { 0 };
+	void *seen = NULL;
+	bool ok = true;
+
+	list_each (dependency, &job->dependencies)
+		list_add(txn->arena, &ahead, dependency);
+	for (size_t i = 0; ok && i < ahead.n; i++) {
+		const struct job_id *id = &ahead.at[i]->on, *const *first = tsearch(
+								    id, &seen, compare_numbers);
+		struct job parent;
+		bool found = false;
+
+		if (!first)
+			ok = out_of_memory(err);
+		else if (id->number == job->id.number)
+			ok = fail(err, ERROR_VALUE,
+				  "with that dependency job %" PRId64 " would wait for itself",
+				  id->number);
+		else if (*first == id)
+			ok = job_find(txn, *id, &parent, &found, err);
+		for (size_t k = 0;
+		     ok && found && parent.state == JOB_PENDING && k < parent.dependencies.n; k++)
+			list_add(txn->arena, &ahead, &parent.dependencies.at[k]);
+	}
+	tdestroy(seen, keep_id);
+	return ok;
+}
+
+static bool add_dependency(struct txn *txn, const struct call *call,
+			   const struct wanted_dependency *wanted, struct job *job,
+			   struct error *err)
+{
+	struct job_reference reference;
+	struct job parent;
+	bool found = false;
+
+	if (job_reference_parse(txn->arena, wanted->job, &reference) &&
+	    reference.first == reference.last &&
+	    job_reference_is_for(&reference, call->reply.server) &&
+	    !job_find(txn, (struct job_id){ reference.number, reference.first }, &parent, &found,
+		      err))
+		return false;
+	if (!found)
+		return fail(err, ERROR_UNKNOWN_JOB,
+			    "%.80s, named in the dependency %s; qstat -x lists the jobs",
+			    wanted->job, dependency_names[wanted->kind]);
+	list_add(txn->arena, &job->dependencies,
+		 (struct dependency){ wanted->kind, parent.id, job_is_array(&parent), false });
+	return true;
+}
+
+static bool amend_dependencies(struct txn *txn, const struct call *call, struct job *job,
+			       struct error *err)
+{
+	const struct submission *wanted = &call->request.submission;
+
+	if (!(wanted->given & GIVEN_DEPENDENCIES))
+		return true;
+	if (wanted->dependencies.n > DEPENDENCY_LIMIT)
+		return fail(err, ERROR_VALUE,
+			    "the job has %zu dependencies; the limit is %d, so depend on an array",
+			    wanted->dependencies.n, DEPENDENCY_LIMIT);
+	job->dependencies = (struct dependency_list){ 0 };
+	list_each (dependency, &wanted->dependencies)
+		if (!add_dependency(txn, call, dependency, job, err))
+			return false;
+	return job->state == JOB_NEW || refuse_circle(txn, job, err);
+}
+
+static bool amend_numbers(const struct submission *wanted, struct job *job, struct error *err)
+{
+	if (wanted->priority < PRIORITY_LEAST || wanted->priority > PRIORITY_MOST ||
+	    wanted->task_limit < 0 || wanted->not_before < 0 || wanted->not_before > LATEST_DATE)
+		return fail(err, ERROR_VALUE,
+			    "the priority, the task limit or the start time is out of range");
+	if (wanted->given & GIVEN_TASK_LIMIT && !job_is_array(job))
+		return fail(err, ERROR_VALUE, "only an array can have a limit on running tasks");
+	if (wanted->given & GIVEN_TASK_LIMIT)
+		job->array.limit = wanted->task_limit;
+	if (wanted->given & GIVEN_PRIORITY)
+		job->priority = wanted->priority;
+	if (wanted->given & GIVEN_HOLDS)
+		job->holds = wanted->holds & HOLD_ALL;
+	if (wanted->given & GIVEN_NOT_BEFORE)
+		job->not_before = wanted->not_before;
+	if (wanted->given & GIVEN_RERUNNABLE)
+		job->rerunnable = wanted->rerunnable;
+	return true;
+}
+
+bool amend_job(struct txn *txn, const struct call *call, struct job *job, struct job_detail *detail,
+	       struct error *err)
+{
+	const struct submission *wanted = &call->request.submission;
+
+	if (*wanted->run_as && !text_is(wanted->run_as, job->owner))
+		return fail(err, ERROR_DENIED, "a job runs as its owner, %s, and not as %.80s",
+			    job->owner, wanted->run_as);
+	return take_text("job's name", wanted->name, NAME_LIMIT, &job->name, err) &&
+	       amend_numbers(wanted, job, err) && amend_project(txn->arena, call, job, err) &&
+	       amend_detail(txn->arena, wanted, detail, err) &&
+	       take_foreign(txn->arena, call, detail, err) &&
+	       amend_resources(txn, call, job, err) && amend_dependencies(txn, call, job, err);
+}

@@ -1,0 +1,134 @@
+#include "libcore/service/call.h"
+
+#include "libcore/base/text.h"
+#include "libcore/node/hardware.h"
+#include "spool/jobs.h"
+#include "spool/site.h"
+
+void call_add_failure(struct call *call, const char *subject, const struct error *cause)
+{
+	struct arena *arena = call->arena;
+
+	list_add(arena, &call->reply.failures,
+		 (struct failure){ cause->kind, arena_printf(arena, "%s", subject),
+				   arena_printf(arena, "%s", cause->where),
+				   arena_printf(arena, "%s", cause->text) });
+}
+
+static void add_unknown(struct call *call, const char *subject)
+{
+	call_add_failure(call, subject, &(struct error){ .kind = ERROR_UNKNOWN_JOB });
+}
+
+static bool visit_one(struct txn *txn, struct call *call, struct job *job, visitor_fn *visit,
+		      struct error *err)
+{
+	if (visit(txn, call, job, err))
+		return true;
+	if (err->kind == ERROR_SYSTEM)
+		return false;
+	call_add_failure(call, job_label(txn->arena, job, call->reply.server), err);
+	return true;
+}
+
+static bool visit_reference(struct txn *txn, struct call *call,
+			    const struct job_reference *reference, visitor_fn *visit,
+			    struct error *err)
+{
+	struct job whole, task;
+	bool found, any = false;
+
+	if (!job_find(txn, (struct job_id){ reference->number, NO_INDEX }, &whole, &found, err))
+		return false;
+	if (found && reference->first == NO_INDEX &&
+	    (job_is_array(&whole) || !reference->has_brackets))
+		return visit_one(txn, call, &whole, visit, err);
+
+	int64_t index = found ? indices_after(&whole.array.all, reference->first - 1) : NO_INDEX;
+	for (; index != NO_INDEX && index <= reference->last;
+	     index = indices_after(&whole.array.all, index)) {
+		any = true;
+		if (!job_find(txn, (struct job_id){ reference->number, index }, &task, &found,
+			      err) ||
+		    (found && !visit_one(txn, call, &task, visit, err)))
+			return false;
+	}
+	if (!any)
+		add_unknown(call,
+			    job_id_format(txn->arena,
+					  (struct job_id){ reference->number, reference->first },
+					  reference->has_brackets, call->reply.server));
+	return true;
+}
+
+bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit, struct error *err)
+{
+	int64_t named = 0;
+
+	list_each (name, &call->request.names) {
+		struct job_reference reference;
+
+		if (!job_reference_parse(txn->arena, *name, &reference) ||
+		    !job_reference_is_for(&reference, call->reply.server)) {
+			add_unknown(call, *name);
+			continue;
+		}
+		named += reference.last - reference.first + 1;
+		if (named > SELECTION_LIMIT)
+			return fail(err, ERROR_USAGE,
+				    "that names more than %d jobs and tasks; name a whole array, "
+				    "like %" PRId64 "[]",
+				    SELECTION_LIMIT, reference.number);
+		if (!visit_reference(txn, call, &reference, visit, err))
+			return false;
+	}
+	return true;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct node_record *)a)->settings.name,
+		      ((const struct node_record *)b)->settings.name);
+}
+
+/* The larger figure wins: a command run inside a job sees only that job's cores and GPUs. */
+bool call_node_records(struct txn *txn, const struct call *call, struct node_record_list *records,
+		       struct error *err)
+{
+	const struct node *local = config_node(&call->config, LOCAL_NODE);
+
+	if (!node_records_load(txn, records, err))
+		return false;
+	if (!local || !node_is_local(local))
+		return true;
+	if (!node_record_find(records, LOCAL_NODE)) {
+		list_add(
+			txn->arena, records,
+			(struct node_record){ .settings = *local, .memory_id = "", .trouble = "" });
+		list_sort(records, by_name);
+	}
+	list_each (record, records) {
+		if (!text_is(record->settings.name, LOCAL_NODE))
+			continue;
+		struct amount now = hardware_detect(txn->arena), *known = &record->detected;
+		*known = (struct amount){ MAX(known->cores, now.cores),
+					  MAX(known->memory, now.memory),
+					  MAX(known->gpus, now.gpus) };
+	}
+	return true;
+}
+
+const struct queue *call_queue(struct arena *arena, const struct call *call, const char *name,
+			       struct error *err)
+{
+	const struct queue *queue = config_queue(&call->config, name);
+	struct buf names = { .arena = arena };
+
+	if (queue)
+		return queue;
+	list_each (known, &call->config.queues)
+		buf_join(&names, ", ", known->name);
+	error_set(err, ERROR_UNKNOWN_QUEUE, "there is no queue \"%.80s\"; the queues are %s", name,
+		  buf_text(&names));
+	return NULL;
+}

@@ -1,0 +1,45 @@
+/* One request in progress, and the functions that handle each kind. For the files of this folder.
+ */
+#ifndef TICKQ_SERVICE_CALL_H
+#define TICKQ_SERVICE_CALL_H
+
+#include "libcore/config/config.h"
+#include "libcore/model/snapshot.h"
+#include "spool/spool.h"
+
+struct call {
+	const char *caller;
+	struct request request;
+	struct bytes config_text;
+	struct config config;
+	struct reply reply;
+	struct arena *arena; /* the reply's */
+	bool changed;
+};
+
+/* A handler that fails undoes the whole request. To fail for one name only, it adds a failure. */
+typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
+
+handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_trace, handle_queues,
+	handle_nodes;
+
+/*
+ * Calls `visit` for each job or task that a name of the request stands for. An error of its own
+ * that is not ERROR_SYSTEM becomes a failure for that job, so it must come before any change.
+ */
+typedef bool visitor_fn(struct txn *txn, struct call *call, struct job *job, struct error *err);
+MUST_CHECK bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit,
+				 struct error *err);
+
+void call_add_failure(struct call *call, const char *subject, const struct error *cause);
+
+/* The node records, with what this host has now standing in for a record that is missing or
+ * smaller. */
+MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
+				  struct node_record_list *records, struct error *err);
+
+/* NULL, and ERROR_UNKNOWN_QUEUE with the list of queues, if the site has no such queue. */
+const struct queue *call_queue(struct arena *arena, const struct call *call, const char *name,
+			       struct error *err);
+
+#endif

@@ -1,0 +1,190 @@
+/* The requests that act on existing jobs: delete, hold, release, alter and signal. */
+#include "libcore/base/process.h"
+#include "libcore/base/text.h"
+#include "libcore/service/amend.h"
+#include "spool/change.h"
+
+#include <signal.h>
+
+#define SIGNALS_KEPT 16
+
+static const char *by_caller(struct txn *txn, const struct call *call)
+{
+	return arena_printf(txn->arena, "by %s", call->caller);
+}
+
+/* Does the same to those of an array's unfinished tasks that have records and allow it. */
+static bool for_live_tasks(struct txn *txn, struct call *call, const struct job *job,
+			   visitor_fn *act, struct error *err)
+{
+	struct job_list family = { 0 };
+
+	if (job->array.live && !jobs_live(txn, job->id.number, &family, err))
+		return false;
+	list_each (task, &family)
+		if (job_is_task(task) && !act(txn, call, task, err) && err->kind == ERROR_SYSTEM)
+			return false;
+	return true;
+}
+
+static bool abandon(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	const char *why = arena_printf(txn->arena, "deleted by force by %s", call->caller);
+
+	if (job_is_array(job))
+		return for_live_tasks(txn, call, job, abandon, err);
+	return job_end(txn, job,
+		       (struct ending){ .cause = END_DELETED, .signal = SIGKILL, .text = why },
+		       txn->now_ms, err);
+}
+
+static bool delete_job(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	const struct request *request = &call->request;
+
+	if (job->state != JOB_FINISHED &&
+	    !job_stop(txn, job, arena_printf(txn->arena, "deleted by %s", call->caller), err))
+		return false;
+	if (request->force && job->state != JOB_FINISHED && !abandon(txn, call, job, err))
+		return false;
+	return !request->history || job->state != JOB_FINISHED || job_is_task(job) ||
+	       job_purge(txn, job->id.number, err);
+}
+
+static bool change_holds(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	bool holding = call->request.kind == REQUEST_HOLD;
+	int64_t named = call->request.holds & HOLD_ALL,
+		holds = holding ? job->holds | named : job->holds & ~named;
+
+	if (job->state == JOB_STOPPING)
+		return fail(err, ERROR_JOB_STATE, "it is being deleted");
+	if (!holding && !job->holds && job_is_placed(job))
+		return fail(err, ERROR_JOB_STATE, "it is running, and has no hold");
+	if (holds != job->holds) {
+		job->holds = holds;
+		if (!job_change(txn, job, holding ? EVENT_HELD : EVENT_RELEASED,
+				by_caller(txn, call), err))
+			return false;
+	}
+	return for_live_tasks(txn, call, job, change_holds, err);
+}
+
+static bool signal_job(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	enum request_kind kind = call->request.kind;
+	const char *how = by_caller(txn, call);
+
+	if (job->array.placed)
+		return for_live_tasks(txn, call, job, signal_job, err);
+	if (!job_is_placed(job))
+		return fail(err, ERROR_JOB_STATE, "it is not running");
+	if (kind != REQUEST_SIGNAL)
+		return job_change(txn, job,
+				  kind == REQUEST_SUSPEND ? EVENT_SUSPENDED : EVENT_RESUMED, how,
+				  err);
+	if (call->request.signal < 0 || call->request.signal >= NSIG)
+		return fail(err, ERROR_VALUE, "there is no signal %" PRId64, call->request.signal);
+	if (job->signals.n >= SIGNALS_KEPT)
+		job->signals = (struct int_list){ job->signals.at + 1, job->signals.n - 1, 0 };
+	list_add(txn->arena, &job->signals, call->request.signal);
+	job->signal_count++;
+	return job_change(txn, job, EVENT_SIGNALLED,
+			  arena_printf(txn->arena, "%s %s",
+				       signal_name(txn->arena, call->request.signal), how),
+			  err);
+}
+
+/* The first thing in the submission that is settled once a job starts, or NULL. */
+static const char *fixed_at_start(const struct submission *wanted)
+{
+	const struct job_detail *detail = &wanted->detail;
+
+	if (wanted->wish.given & ~(WISH_WALLTIME | WISH_CPU_TIME))
+		return "cores, memory, GPUs and placement";
+	if (*detail->output.path || *detail->error.path || *detail->keep ||
+	    wanted->given & (GIVEN_JOIN | GIVEN_UMASK))
+		return "output files";
+	if (wanted->given & (GIVEN_NOT_BEFORE | GIVEN_DEPENDENCIES))
+		return "start time and dependencies";
+	return *detail->shell || *wanted->project ? "shell and project" : NULL;
+}
+
+/* What may be changed after the start passes from an array to its running tasks. */
+static bool alter_task(struct txn *txn, struct call *call, struct job *task, struct error *err)
+{
+	struct submission *wanted = &call->request.submission;
+	int64_t given = wanted->given;
+	struct job_detail unused;
+
+	codec_clear(&job_detail_schema, &unused);
+	wanted->given &= ~GIVEN_TASK_LIMIT;
+	bool ok = amend_job(txn, call, task, &unused, err) &&
+		  job_change(txn, task, EVENT_ALTERED, by_caller(txn, call), err);
+	wanted->given = given;
+	return ok;
+}
+
+static bool alter_job(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	const struct submission *wanted = &call->request.submission;
+	const char *fixed = fixed_at_start(wanted);
+	const char *how = arena_printf(txn->arena, "%s: %.500s", by_caller(txn, call),
+				       text_join(txn->arena, &wanted->detail.arguments, " "));
+	struct job_detail detail;
+
+	if (job->state == JOB_STOPPING)
+		return fail(err, ERROR_JOB_STATE, "it is being deleted");
+	if (fixed && (job->state != JOB_PENDING || job_is_task(job)))
+		return fail(err, ERROR_JOB_RUNNING, "its %s were settled when it started", fixed);
+	if (job_is_task(job) &&
+	    (*wanted->detail.account || *wanted->detail.mail_points || *wanted->detail.mail_users))
+		return fail(err, ERROR_JOB_STATE,
+			    "a task has the account and the mail settings of its array; name the "
+			    "whole array");
+	return detail_load(txn, job->id.number, &detail, err) &&
+	       amend_job(txn, call, job, &detail, err) &&
+	       detail_store(txn, job->id.number, &detail, err) &&
+	       job_change(txn, job, EVENT_ALTERED, how, err) && job_settle(txn, job, err) &&
+	       for_live_tasks(txn, call, job, alter_task, err);
+}
+
+static bool act_on(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	const struct request *request = &call->request;
+	bool deleting = request->kind == REQUEST_DELETE;
+
+	if (!text_is(job->owner, call->caller))
+		return fail(err, ERROR_DENIED, "it belongs to %s", job->owner);
+	if (job->state == JOB_FINISHED && !(deleting && request->history && !job_is_task(job)))
+		return fail(err, ERROR_JOB_FINISHED, "it has finished");
+	if (!deleting && !job->revision)
+		return fail(
+			err, ERROR_JOB_STATE,
+			"a task that has not started can only be deleted; name the whole array");
+	if (deleting)
+		return delete_job(txn, call, job, err);
+	if (request->kind == REQUEST_HOLD || request->kind == REQUEST_RELEASE)
+		return change_holds(txn, call, job, err);
+	return (request->kind == REQUEST_ALTER ? alter_job : signal_job)(txn, call, job, err);
+}
+
+/* With memory of its own for each job, a request for thousands stays small. */
+static bool act_in_scratch(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	struct arena scratch = { 0 }, *lasting = txn->arena;
+	struct job copy = *job;
+
+	txn->arena = &scratch;
+	bool ok = act_on(txn, call, &copy, err);
+	ok = arena_check(&scratch, err) && ok;
+	txn->arena = lasting;
+	arena_free(&scratch);
+	call->changed |= ok;
+	return ok;
+}
+
+bool handle_change(struct txn *txn, struct call *call, struct error *err)
+{
+	return call_visit_named(txn, call, act_in_scratch, err);
+}

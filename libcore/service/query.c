@@ -1,0 +1,184 @@
+/* The requests that only look: jobs, events, queues and nodes. */
+#include "libcore/base/text.h"
+#include "libcore/service/call.h"
+#include "spool/jobs.h"
+
+static int by_id(const void *a, const void *b)
+{
+	return job_id_compare(((const struct job *)a)->id, ((const struct job *)b)->id);
+}
+
+static bool is_wanted_user(const struct request *request, const struct job *job)
+{
+	return !request->users.n || text_listed(&request->users, job->owner);
+}
+
+static bool add_tasks(struct txn *txn, int64_t number, struct job_list *jobs, struct error *err)
+{
+	struct job_list family = { 0 };
+
+	if (!jobs_live(txn, number, &family, err) || !jobs_finished(txn, number, &family, err))
+		return false;
+	list_sort(&family, by_id);
+	list_each (task, &family)
+		if (job_is_task(task))
+			list_add(txn->arena, jobs, *task);
+	return true;
+}
+
+static bool add_job(struct txn *txn, struct call *call, const struct job *job, struct error *err)
+{
+	list_add(txn->arena, &call->reply.jobs, *job);
+	return !call->request.tasks || !job_is_array(job) ||
+	       add_tasks(txn, job->id.number, &call->reply.jobs, err);
+}
+
+/* A finished task stays in view for as long as its array does. */
+static bool list_named(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	struct job whole = *job;
+	bool found;
+
+	if (job_is_task(job) &&
+	    !job_find(txn, (struct job_id){ job->id.number, NO_INDEX }, &whole, &found, err))
+		return false;
+	if (whole.state == JOB_FINISHED && !call->request.history)
+		return fail(err, ERROR_JOB_FINISHED, "it has finished");
+	return !is_wanted_user(&call->request, job) || add_job(txn, call, job, err);
+}
+
+static bool list_all(struct txn *txn, struct call *call, struct error *err)
+{
+	const struct request *request = &call->request;
+	struct job_list all = { 0 };
+
+	list_each (queue, &request->queues)
+		if (!text_is(*queue, "default") && !call_queue(txn->arena, call, *queue, err))
+			call_add_failure(call, "", err);
+	if (!jobs_live(txn, EVERY_JOB, &all, err) ||
+	    (request->history && !jobs_finished(txn, EVERY_JOB, &all, err)))
+		return false;
+	if (request->history)
+		list_sort(&all, by_id);
+	if (!list_reserve(txn->arena, &call->reply.jobs, all.n))
+		return out_of_memory(err);
+	list_each (job, &all) {
+		bool in_queue = !request->queues.n || text_listed(&request->queues, job->queue) ||
+				(text_listed(&request->queues, "default") &&
+				 text_is(job->queue, call->config.any_queue.name));
+
+		if (!job_is_task(job) && in_queue && is_wanted_user(request, job) &&
+		    !add_job(txn, call, job, err))
+			return false;
+	}
+	return true;
+}
+
+static bool add_details(struct txn *txn, struct call *call, struct error *err)
+{
+	int64_t previous = 0;
+
+	list_each (job, &call->reply.jobs) {
+		struct job_detail detail;
+
+		if (job->id.number == previous)
+			continue;
+		previous = job->id.number;
+		if (!detail_load(txn, job->id.number, &detail, err))
+			return false;
+		if (!text_is(job->owner, call->caller))
+			detail.variables = detail.arguments = detail.program =
+				(struct text_list){ 0 };
+		list_add(txn->arena, &call->reply.details, detail);
+	}
+	return true;
+}
+
+bool handle_list(struct txn *txn, struct call *call, struct error *err)
+{
+	const struct request *request = &call->request;
+
+	return call_visit_named(txn, call, list_named, err) &&
+	       ((request->names.n && !request->queues.n) || list_all(txn, call, err)) &&
+	       (!request->details || add_details(txn, call, err));
+}
+
+static bool trace_named(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	list_each (traced, &call->reply.jobs)
+		if (job_id_compare(traced->id, job->id) == 0)
+			return true;
+	list_add(txn->arena, &call->reply.jobs, *job);
+	return events_of(txn, job->id, &call->reply.events, err);
+}
+
+bool handle_trace(struct txn *txn, struct call *call, struct error *err)
+{
+	return call_visit_named(txn, call, trace_named, err);
+}
+
+static void add_queue(struct call *call, const char *name)
+{
+	const struct queue *known = config_queue(&call->config, name);
+	struct queue queue = known ? *known : (struct queue){ .started = true };
+
+	list_each (listed, &call->reply.queues)
+		if (text_is(listed->name, name))
+			return;
+	queue.name = name;
+	list_add(call->arena, &call->reply.queues, queue);
+}
+
+bool handle_queues(struct txn *txn, struct call *call, struct error *err)
+{
+	if (!jobs_live(txn, EVERY_JOB, &call->reply.jobs, err))
+		return false;
+	list_each (name, &call->request.queues) {
+		if (call_queue(txn->arena, call, *name, err))
+			add_queue(call, *name);
+		else
+			call_add_failure(call, "", err);
+	}
+	if (call->request.queues.n)
+		return true;
+	add_queue(call, call->config.any_queue.name);
+	list_each (queue, &call->config.queues)
+		add_queue(call, queue->name);
+	list_each (job, &call->reply.jobs)
+		add_queue(call, job->queue);
+	return true;
+}
+
+static void add_node(struct call *call, const struct node *node,
+		     const struct node_record_list *records)
+{
+	const struct node_record *record = node_record_find(records, node->name);
+	struct node_view view = { .record = record ? *record :
+						     (struct node_record){ .trouble = "" } };
+
+	view.record.settings = (struct node){ .name = node->name, .address = node->address };
+	view.capacity = node_capacity(node, view.record.detected, (struct amount){ 0 });
+	list_add(call->arena, &call->reply.nodes, view);
+}
+
+bool handle_nodes(struct txn *txn, struct call *call, struct error *err)
+{
+	struct node_record_list records;
+
+	if (!call_node_records(txn, call, &records, err) ||
+	    !jobs_placed(txn, &call->reply.jobs, err))
+		return false;
+	list_each (name, &call->request.names) {
+		const struct node *node = config_node(&call->config, *name);
+
+		if (node)
+			add_node(call, node, &records);
+		else
+			call_add_failure(call, *name,
+					 &(struct error){ .kind = ERROR_UNKNOWN_NODE });
+	}
+	list_each (node, &call->config.nodes)
+		if (!call->request.names.n)
+			add_node(call, node, &records);
+	return true;
+}

@@ -1,0 +1,99 @@
+#include "libcore/service/service.h"
+
+#include "libcore/base/text.h"
+#include "libcore/service/call.h"
+#include "libcore/service/wake.h"
+#include "spool/site.h"
+
+enum {
+	WRITES = 1 << 0,
+	NEEDS_CONFIG = 1 << 1, /* the others make do with the last good one */
+	WATCHES = 1 << 2,      /* says so if no scheduler is tending the jobs */
+};
+
+static const struct {
+	handler_fn *handle;
+	unsigned traits;
+} handlers[REQUEST_KIND_COUNT] = {
+	[REQUEST_SUBMIT] = { handle_submit, WRITES | NEEDS_CONFIG },
+	[REQUEST_DRY_RUN] = { handle_dry_run, NEEDS_CONFIG },
+	[REQUEST_DELETE] = { handle_change, WRITES },
+	[REQUEST_HOLD] = { handle_change, WRITES },
+	[REQUEST_RELEASE] = { handle_change, WRITES },
+	[REQUEST_ALTER] = { handle_change, WRITES | NEEDS_CONFIG },
+	[REQUEST_SIGNAL] = { handle_change, WRITES },
+	[REQUEST_SUSPEND] = { handle_change, WRITES },
+	[REQUEST_RESUME] = { handle_change, WRITES },
+	[REQUEST_LIST] = { handle_list, WATCHES },
+	[REQUEST_AWAIT] = { handle_list, 0 },
+	[REQUEST_TRACE] = { handle_trace, 0 },
+	[REQUEST_QUEUES] = { handle_queues, WATCHES },
+	[REQUEST_NODES] = { handle_nodes, NEEDS_CONFIG },
+};
+
+static bool load_config(const struct service *service, struct call *call,
+			struct text_list *warnings, struct error *err)
+{
+	const char *path = service->instance.config_path;
+	struct arena *arena = call->arena;
+
+	if (config_read(arena, path, &call->config_text, err) &&
+	    config_parse(arena, path, call->config_text, &call->config, err))
+		return true;
+	if (handlers[call->request.kind].traits & NEEDS_CONFIG)
+		return false;
+	list_add(arena, warnings,
+		 arena_printf(arena, "%s; keeping the last good configuration",
+			      error_line(arena, err)));
+	return spool_read(service->spool, arena, good_config_load, &call->config_text, err) &&
+	       config_parse(arena, path, call->config_text, &call->config, err);
+}
+
+static bool transact(struct txn *txn, void *context, struct error *err)
+{
+	struct call *call = context;
+
+	call->reply =
+		(struct reply){ .server = spool_identity(txn->spool)->server, .now = txn->now };
+	call->changed = false;
+	txn->policy = &call->config.policy;
+	return handlers[call->request.kind].handle(txn, call, err);
+}
+
+static void follow_up(const struct service *service, struct call *call, struct text_list *warnings)
+{
+	struct error err;
+
+	if (handlers[call->request.kind].traits & WATCHES)
+		scheduler_check(call->arena, &service->instance, call->config.autostart,
+				&call->reply);
+	if (call->changed)
+		scheduler_ring(call->arena, &service->instance, call->config.autostart);
+	if (call->config.autostart && (call->changed || call->request.kind == REQUEST_AWAIT) &&
+	    !scheduler_ensure(call->arena, &service->instance, spool_identity(service->spool)->id,
+			      &err))
+		list_add(call->arena, warnings,
+			 arena_printf(call->arena, "%s; run sched yourself", err.text));
+}
+
+bool service_answer(const struct service *service, const char *caller, struct bytes request,
+		    struct buf *reply, struct error *err)
+{
+	struct call call = { .caller = caller, .arena = reply->arena };
+	struct text_list warnings = { 0 };
+
+	if (codec_decode(call.arena, &request_schema, request, &call.request, err) &&
+	    load_config(service, &call, &warnings, err) &&
+	    (handlers[call.request.kind].traits & WRITES ? spool_write : spool_read)(
+		    service->spool, call.arena, transact, &call, err)) {
+		follow_up(service, &call, &warnings);
+	} else {
+		call.reply = (struct reply){ .server = spool_identity(service->spool)->server,
+					     .refused = true };
+		call_add_failure(&call, "", err);
+	}
+	call.reply.warnings = warnings;
+	call.reply.spool_folder = service->instance.spool_folder;
+	codec_encode(reply, &reply_schema, &call.reply);
+	return arena_check(call.arena, err);
+}

@@ -1,0 +1,155 @@
+#include "libcore/base/text.h"
+#include "libcore/policy/plan.h"
+#include "libcore/service/amend.h"
+#include "spool/change.h"
+#include "spool/site.h"
+
+static bool check_words(const char *what, const struct text_list *words, struct error *err)
+{
+	size_t total = 0;
+
+	list_each (word, words) {
+		size_t length = strlen(*word);
+
+		if (length > VARIABLE_LIMIT)
+			return fail(
+				err, ERROR_VALUE,
+				"\"%.20s...\" in the job's %s is %zu bytes long; the limit is %zu",
+				*word, what, length, VARIABLE_LIMIT);
+		total += length + 1;
+	}
+	if (words->n > WORD_LIMIT)
+		return fail(err, ERROR_VALUE, "the job's %s has %zu entries; the limit is %d", what,
+			    words->n, WORD_LIMIT);
+	return total <= ENVIRONMENT_LIMIT ||
+	       fail(err, ERROR_VALUE,
+		    "the job's %s takes %zu bytes; the limit is %zu, so put large data in a file",
+		    what, total, ENVIRONMENT_LIMIT);
+}
+
+static bool check_sizes(const struct submission *wanted, struct error *err)
+{
+	const struct job_detail *detail = &wanted->detail;
+
+	if (!*wanted->name || strlen(detail->submit_host) > TEXT_LIMIT ||
+	    strlen(detail->submit_folder) > TEXT_LIMIT)
+		return fail(err, ERROR_VALUE,
+			    "the job has no name, or the path of its folder is over %d bytes",
+			    TEXT_LIMIT);
+	if (wanted->script.size > SCRIPT_LIMIT)
+		return fail(err, ERROR_SCRIPT,
+			    "the script is larger than the limit of 16mb; keep data in files of "
+			    "its own");
+	list_each (variable, &detail->variables)
+		if (**variable == '=' || !strchr(*variable, '='))
+			return fail(err, ERROR_VALUE, "\"%.80s\" is not of the form NAME=VALUE",
+				    *variable);
+	return indices_check(&wanted->tasks, err) &&
+	       check_words("environment", &detail->variables, err) &&
+	       check_words("command line", &detail->program, err) &&
+	       check_words("command line", &detail->arguments, err);
+}
+
+static bool choose_queue(struct arena *arena, const struct call *call, struct job *job,
+			 struct error *err)
+{
+	const struct config *config = &call->config;
+	const struct queue *named = config_queue(config, "default");
+
+	job->queue = text_or(call->request.submission.queue, config->any_queue.name);
+	if (text_is(job->queue, "default") && (!named || named == &config->any_queue))
+		job->queue = config->any_queue.name;
+	const struct queue *queue = call_queue(arena, call, job->queue, err);
+	if (!queue || !label_check("queue", job->queue, err))
+		return false;
+	return queue->enabled ||
+	       fail(err, ERROR_QUEUE_DISABLED,
+		    "queue %s takes no new jobs; qstat -Q shows which do", job->queue);
+}
+
+static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
+		      struct job_detail *detail, struct error *err)
+{
+	const struct submission *wanted = &call->request.submission;
+
+	codec_clear(&job_schema, job);
+	job->id.index = NO_INDEX;
+	job->owner = call->caller;
+	job->project = call->config.default_project;
+	job->rerunnable = true;
+	job->array.all = job->array.untouched = wanted->tasks;
+
+	*detail = wanted->detail;
+	detail->file_stem = wanted->name;
+	detail->umask = 077;
+	detail->notices = (struct text_list){ 0 };
+	return check_sizes(wanted, err) && choose_queue(txn->arena, call, job, err) &&
+	       amend_job(txn, call, job, detail, err);
+}
+
+bool handle_submit(struct txn *txn, struct call *call, struct error *err)
+{
+	struct job_detail detail;
+	struct job job;
+
+	if (!draft_job(txn, call, &job, &detail, err) ||
+	    !jobs_next_number(txn, true, &job.id.number, err))
+		return false;
+	const char *how =
+		arena_printf(txn->arena, "by %s@%s in %s, as %s%s", job.owner, detail.submit_host,
+			     job.queue, job.name, job.holds ? ", held" : "");
+	if (!detail_store(txn, job.id.number, &detail, err) ||
+	    !script_store(txn, job.id.number, call->request.submission.script, err) ||
+	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) || !job_settle(txn, &job, err) ||
+	    !good_config_store(txn, call->config_text, err))
+		return false;
+	list_add(call->arena, &call->reply.jobs, job);
+	list_add(call->arena, &call->reply.details,
+		 (struct job_detail){ .notices = detail.notices });
+	call->changed = true;
+	return true;
+}
+
+/* Asks the real policy, supposing that every node that is not down would answer. */
+static bool foresee(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	struct snapshot snapshot = { 0 };
+	struct node_record_list records;
+	struct plan made;
+
+	if (!jobs_live(txn, EVERY_JOB, &snapshot.jobs, err) ||
+	    !usage_load(txn, &snapshot.usage, err) || !call_node_records(txn, call, &records, err))
+		return false;
+	snapshot.nodes = site_nodes(txn->arena, &call->config.nodes, &records);
+	list_each (node, &snapshot.nodes)
+		if (node->presence == NODE_EXPECTED)
+			node->presence = NODE_READY;
+	list_add(txn->arena, &snapshot.jobs, *job);
+	if (!plan(txn->arena, &snapshot, &call->config.policy, txn->now, &made, err))
+		return false;
+	job->wait = made.waits[snapshot.jobs.n - 1];
+	list_each (start, &made.starts)
+		if (start->job->id.number == job->id.number && !call->reply.would_start.n)
+			call->reply.would_start = start->slots;
+	return true;
+}
+
+bool handle_dry_run(struct txn *txn, struct call *call, struct error *err)
+{
+	struct job_detail detail;
+	const char *never, *met;
+	struct job job;
+
+	if (!draft_job(txn, call, &job, &detail, err) ||
+	    !jobs_next_number(txn, false, &job.id.number, err) ||
+	    !job_advance(&job, EVENT_SUBMITTED, txn->now, err) ||
+	    !job_judge(txn, &job, &met, &never, err))
+		return false;
+	if (*never)
+		job.ending = (struct ending){ .cause = END_DEPENDENCY, .text = never };
+	else if (!foresee(txn, call, &job, err))
+		return false;
+	list_add(call->arena, &call->reply.jobs, job);
+	list_add(call->arena, &call->reply.details, detail);
+	return true;
+}
