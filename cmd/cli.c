@@ -1,0 +1,133 @@
+#include "cmd/cli.h"
+
+#include "libcore/base/display.h"
+#include "libcore/base/file.h"
+#include "libcore/base/process.h"
+#include "libcore/base/product.h"
+#include "libcore/dialect/pbs/words.h"
+
+#include <unistd.h>
+
+static bool write_output(struct bytes text, struct error *err)
+{
+	return fd_write_all(STDOUT_FILENO, text.data, text.size) ||
+	       fail_errno(err, "cannot write to standard output");
+}
+
+static void print_error_line(const char *prefix, const char *text)
+{
+	static const char no_memory[] = "out of memory\n";
+	struct arena arena = { 0 };
+	struct buf line = { .arena = &arena };
+
+	buf_printf(&line, "%s%s", prefix, *prefix ? ": " : "");
+	display_escaped(&line, text);
+	buf_char(&line, '\n');
+	BEST_EFFORT(arena.exhausted ? fd_write_all(STDERR_FILENO, no_memory, strlen(no_memory)) :
+				      fd_write_all(STDERR_FILENO, line.data, line.size));
+	arena_free(&arena);
+}
+
+void cli_warn(const char *program, const char *text)
+{
+	print_error_line(program, text);
+}
+
+static void report(struct cli *cli, const struct failure *failure)
+{
+	const struct command *command = cli->command;
+	struct arena arena = { 0 };
+	struct text_list lines = pbs_failure_lines(&arena, command->name, failure);
+
+	if (arena.exhausted)
+		cli_warn(command->name, failure->text);
+	list_each (line, &lines)
+		print_error_line("", *line);
+	if (failure->kind == ERROR_USAGE)
+		print_error_line("usage",
+				 arena_printf(&arena, "%s %s (see %s --help)", command->name,
+					      command->usage, command->name));
+	arena_free(&arena);
+	cli->status = pbs_failure_status(failure->kind);
+}
+
+bool cli_call(struct cli *cli, const struct request *request, struct reply *reply,
+	      struct error *err)
+{
+	if (!client_call(&cli->client, &cli->arena, request, reply, err))
+		return false;
+	/* Workflow tools take all that a successful qsub prints for the job's id. */
+	list_each (warning, &reply->warnings)
+		if (request->kind != REQUEST_SUBMIT || isatty(STDERR_FILENO))
+			cli_warn(cli->command->name, *warning);
+	if (reply->refused && reply->failures.n) {
+		error_set(err, reply->failures.at->kind, "%s", reply->failures.at->text);
+		error_place(err, reply->failures.at->where);
+		return false;
+	}
+	list_each (failure, &reply->failures)
+		report(cli, failure);
+	return true;
+}
+
+bool cli_call_on_operands(struct cli *cli, void *request, struct error *err)
+{
+	struct reply reply;
+
+	((struct request *)request)->names = cli->operands.words;
+	return cli_call(cli, request, &reply, err);
+}
+
+static bool asks_for(const struct cli *cli, const char *option)
+{
+	list_each (word, &cli->arguments) {
+		if (text_is(*word, "--"))
+			break;
+		if (text_is(*word, option))
+			return true;
+	}
+	return false;
+}
+
+static bool run(struct cli *cli, void *settings, struct error *err)
+{
+	const struct command *command = cli->command;
+	const struct option *tables[OPTION_TABLES + 1] = { command->options[0],
+							   command->options[1] };
+	struct buf *out = &cli->out.text;
+
+	if (asks_for(cli, "--help")) {
+		buf_printf(out, "usage: %s %s\n%s\n\n", command->name, command->usage,
+			   command->summary);
+		options_help(out, tables);
+		buf_printf(out, "  %-20s show this help, or the version\n", "--help, --version");
+		return true;
+	}
+	if (asks_for(cli, "--version")) {
+		if (command->is_native)
+			buf_printf(out, "%s (tickq) %s\n", command->name, product_version);
+		else
+			buf_printf(out, "%s\n", pbs_version_line(&cli->arena));
+		return true;
+	}
+	if ((command->prepare && !command->prepare(cli, settings, err)) ||
+	    !options_parse(&cli->arena, tables, &cli->arguments, settings, &cli->operands, err))
+		return false;
+	if (command->needs_operands && !cli->operands.words.n)
+		return fail(err, ERROR_USAGE, "name at least one job");
+	return command->run(cli, settings, err);
+}
+
+int cli_main(const struct command *command, void *settings, char **argv)
+{
+	struct cli cli = { .command = command, .out.write = write_output };
+	struct error err;
+
+	cli.out.text.arena = &cli.arena;
+	cli.arguments = process_words(&cli.arena, *argv ? argv + 1 : argv);
+	if (!process_prepare(&err) || !run(&cli, settings, &err) || !sink_flush(&cli.out, &err))
+		report(&cli, &(struct failure){ err.kind, "", err.where, err.text });
+	client_close(&cli.client);
+	arena_free(&cli.arena);
+	return cli.status;
+}

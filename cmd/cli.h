@@ -1,0 +1,51 @@
+/*
+ * What every `main` shares: options, --help and --version, asking the service, printing, and the
+ * exit status. This and the commands are the only code that prints.
+ */
+#ifndef TICKQ_CMD_CLI_H
+#define TICKQ_CMD_CLI_H
+
+#include "libcore/base/options.h"
+#include "libcore/base/text.h"
+#include "libcore/dialect/view.h"
+#include "libcore/service/client.h"
+
+#define OPTION_TABLES 2
+
+struct cli {
+	const struct command *command;
+	struct arena arena;
+	struct text_list arguments;
+	struct operands operands;
+	struct sink out; /* standard output; flushed at the end */
+	struct client client;
+	int status;
+};
+
+struct command {
+	const char *name, *usage, *summary;
+	const struct option *options[OPTION_TABLES];
+	bool needs_operands;
+	bool is_native; /* not one of PBS's: --version names tickq alone */
+
+	/* `prepare` is optional, and comes before the options are read. */
+	bool (*prepare)(struct cli *cli, void *settings, struct error *err);
+	bool (*run)(struct cli *cli, void *settings, struct error *err);
+};
+
+int cli_main(const struct command *command, void *settings, char **argv);
+
+/*
+ * Asks the service, and prints the reply's warnings and failures, which set the exit status.
+ * False if the request failed as a whole.
+ */
+MUST_CHECK bool cli_call(struct cli *cli, const struct request *request, struct reply *reply,
+			 struct error *err);
+
+/* The same for a request about the jobs that the operands name. It can serve as a `run`. */
+MUST_CHECK bool cli_call_on_operands(struct cli *cli, void *request, struct error *err);
+
+/* One line on standard error, after the program's name, made safe for a terminal. */
+void cli_warn(const char *program, const char *text);
+
+#endif

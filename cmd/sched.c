@@ -1,0 +1,90 @@
+#include "cmd/cli.h"
+#include "libcore/base/clock.h"
+#include "libcore/base/units.h"
+#include "libcore/cycle/scheduler.h"
+#include "libcore/model/explain.h"
+#include "libcore/service/wake.h"
+
+#define DEFAULT_LINGER_S 60
+#define IDLE_LINGER_S 1 /* spares a burst of commands a new sched each */
+
+struct settings {
+	const char *linger, *home;
+	bool until_idle, verbose;
+};
+
+static const struct option options[] = {
+	{ "--linger", "[SECONDS]",
+	  "repeat the pass on news, until there has been none for so long (60)",
+	  STORED_IN(settings, linger) },
+	{ "--until-idle", NULL, "linger, and stay while any job runs or waits for a node or a time",
+	  STORED_IN(settings, until_idle) },
+	{ "--home", "FOLDER", "the instance, instead of TICKQ_HOME", STORED_IN(settings, home) },
+	{ "--verbose", NULL, "log each start and end on standard error",
+	  STORED_IN(settings, verbose) },
+	{ 0 },
+};
+
+static void log_all(enum log_level level, const char *line)
+{
+	struct arena arena = { 0 };
+
+	(void)level;
+	cli_warn(arena_printf(&arena, "%s sched", format_time(&arena, DATE_LAYOUT, clock_date())),
+		 line);
+	arena_free(&arena);
+}
+
+static void log_trouble(enum log_level level, const char *line)
+{
+	if (level == LOG_TROUBLE)
+		log_all(level, line);
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+	const struct settings *settings = context;
+	int64_t linger = settings->until_idle ? IDLE_LINGER_S : 0;
+	struct instance instance;
+	bool successor = false;
+
+	if (cli->operands.words.n)
+		return fail(err, ERROR_USAGE, "\"%.80s\" is not an option",
+			    cli->operands.words.at[0]);
+	if (settings->linger)
+		linger = DEFAULT_LINGER_S;
+	if (text_given(settings->linger) &&
+	    !parse_duration("--linger", settings->linger, &linger, err))
+		return fail(err, ERROR_USAGE, "%s", err->text);
+	if (settings->home && setenv("TICKQ_HOME", settings->home, 1) != 0)
+		return fail_errno(err, "cannot set TICKQ_HOME");
+
+	const struct scheduler_options wanted = {
+		.linger_ms = MAX(linger * SECOND_MS, settings->until_idle),
+		.until_idle = settings->until_idle,
+		.log = settings->verbose ? log_all : log_trouble,
+	};
+	if (!instance_locate(&cli->arena, &instance, err))
+		return false;
+	if (instance.notice)
+		cli_warn("sched", instance.notice);
+	bool ok = scheduler_run(&cli->arena, &instance, &wanted, &successor, err);
+	return (!successor || scheduler_ensure(&cli->arena, &instance, NULL, err)) && ok;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "sched",
+		.usage = "[OPTION]...",
+		.summary = "Make one scheduling pass: collect results, and start the jobs whose "
+			   "turn it is.",
+		.options = { options },
+		.is_native = true,
+		.run = run,
+	};
+	struct settings settings = { 0 };
+
+	(void)argc;
+	return cli_main(&command, &settings, argv);
+}

@@ -1,0 +1,46 @@
+/* The output of the PBS commands. Each layout turns a reply into text. */
+#ifndef TICKQ_DIALECT_PBS_LAYOUTS_H
+#define TICKQ_DIALECT_PBS_LAYOUTS_H
+
+#include "libcore/dialect/attributes.h"
+#include "libcore/dialect/view.h"
+
+/* Which jobs to show. Empty text is no restriction. */
+struct pbs_filter {
+	bool tasks;	  /* follow each array with its tasks */
+	bool arrays_only; /* with `tasks`, the tasks only */
+	const char *states, *name, *project;
+};
+
+enum pbs_job_layout { LAYOUT_BRIEF, LAYOUT_ALTERNATE, LAYOUT_FULL, LAYOUT_IDS };
+
+struct pbs_style {
+	enum pbs_job_layout layout;
+	bool wide, json;
+	bool nodes, comments, one_line; /* additions to LAYOUT_ALTERNATE */
+};
+
+/* LAYOUT_FULL and comments need the reply to have details. */
+MUST_CHECK bool pbs_show_jobs(const struct reply *reply, const struct pbs_filter *filter,
+			      const struct pbs_style *style, struct sink *sink, struct error *err);
+struct attributes pbs_job_attributes(struct arena *arena, const struct job_view *view,
+				     const struct reply *reply);
+
+/* qstat -Q, -q and -B; of the style, only LAYOUT_FULL, `wide` and `json` count. */
+void pbs_show_queues(const struct reply *reply, const struct pbs_style *style, struct buf *out);
+void pbs_show_queue_limits(const struct reply *reply, struct buf *out);
+void pbs_show_server(const struct reply *reply, const struct pbs_style *style, struct buf *out);
+
+struct pbs_node_style {
+	bool troubled, summary, json;
+};
+
+void pbs_show_nodes(const struct reply *reply, const struct pbs_node_style *style, struct buf *out);
+void pbs_show_events(const struct reply *reply, struct buf *out);
+void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out);
+
+/* Opens the document that all JSON listings share, and in it the object of that name. */
+struct json pbs_json_begin(const struct reply *reply, const char *name, struct buf *out);
+void pbs_json_end(struct json *json);
+
+#endif

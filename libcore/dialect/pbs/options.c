@@ -1,0 +1,349 @@
+#include "libcore/dialect/pbs/options.h"
+
+#include "libcore/base/clock.h"
+#include "libcore/base/process.h"
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "libcore/dialect/pbs/values.h"
+#include "libcore/dialect/pbs/words.h"
+
+#include <unistd.h>
+
+bool pbs_settings_init(struct arena *arena, struct pbs_settings *settings, struct error *err)
+{
+	*settings = (struct pbs_settings){ .arena = arena,
+					   .where = "",
+					   .now = clock_date(),
+					   .environment = process_words(arena, environ) };
+	codec_clear(&submission_schema, &settings->submission);
+	return process_folder(arena, &settings->folder, err);
+}
+
+static struct submission *submission_of(void *settings, int64_t given)
+{
+	struct submission *submission = &((struct pbs_settings *)settings)->submission;
+
+	submission->given |= given;
+	return submission;
+}
+
+static bool notice(struct pbs_settings *settings, const char *text)
+{
+	if (!text_listed(&settings->submission.detail.notices, text))
+		list_add(settings->arena, &settings->submission.detail.notices, text);
+	return true;
+}
+
+/* Turns the error into PBS's complaint about that option. */
+static bool illegal(char letter, struct error *err)
+{
+	if (err->kind != ERROR_VALUE)
+		return false;
+	return fail(err, ERROR_USAGE, "illegal -%c value: %s", letter, err->text);
+}
+
+static bool expected(char letter, const char *value, const char *what, struct error *err)
+{
+	return fail(err, ERROR_USAGE, "illegal -%c value: \"%.80s\" must be %s", letter, value,
+		    what);
+}
+
+static bool set_start_time(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	return pbs_parse_date(value, settings->now,
+			      &submission_of(settings, GIVEN_NOT_BEFORE)->not_before, err) ||
+	       illegal('a', err);
+}
+
+static bool set_name(void *settings, const char *value, struct error *err)
+{
+	submission_of(settings, 0)->name = value;
+	return (*value && strlen(value) <= NAME_LIMIT) ||
+	       expected('N', value, "1 to 230 bytes long", err);
+}
+
+/* A colon is taken for the end of a host's name only where it can hardly be anything else. */
+static const char *without_host(struct arena *arena, const char *path)
+{
+	size_t length = strspn(path, LETTERS DIGITS "._-$");
+	const char *host = arena_text(arena, path, length),
+		   *rest = text_after(process_host(arena), host);
+
+	if (!length || path[length] != ':')
+		return path;
+	return path[length + 1] == '/' || text_is(host, "localhost") ||
+			       (rest && (!*rest || *rest == '.')) ?
+		       path + length + 1 :
+		       path;
+}
+
+static bool set_output(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	settings->output_where = settings->where;
+	settings->submission.detail.output =
+		(struct stream){ without_host(settings->arena, value), settings->folder };
+	return *value || expected('o', value, "a path", err);
+}
+
+static bool set_error(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	settings->error_where = settings->where;
+	settings->submission.detail.error =
+		(struct stream){ without_host(settings->arena, value), settings->folder };
+	return *value || expected('e', value, "a path", err);
+}
+
+static bool set_join(void *settings, const char *value, struct error *err)
+{
+	static const char *const names[JOIN_COUNT] = {
+		[JOIN_NONE] = "n", [JOIN_TO_OUTPUT] = "oe", [JOIN_TO_ERROR] = "eo"
+	};
+
+	for (enum join join = 0; join < JOIN_COUNT; join++) {
+		if (text_is(value, names[join])) {
+			submission_of(settings, GIVEN_JOIN)->detail.join = join;
+			return true;
+		}
+	}
+	return expected('j', value, "oe, eo or n", err);
+}
+
+static bool set_keep(void *settings, const char *value, struct error *err)
+{
+	submission_of(settings, 0)->detail.keep = value;
+	return text_is(value, "n") || text_only(value, "oed") ||
+	       expected('k', value, "n, or letters from oed", err);
+}
+
+static bool add_resources(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	return pbs_resources_gather(settings->arena, value, settings->where, &settings->resources,
+				    &settings->submission.detail.notices, err);
+}
+
+static bool set_mail_points(void *settings, const char *value, struct error *err)
+{
+	submission_of(settings, 0)->detail.mail_points = value;
+	if (text_is(value, "n"))
+		return true;
+	return text_only(value, "abejsf,") ?
+		       notice(settings, "-m has no effect: tickq sends no mail") :
+		       expected('m', value, "n, or letters from abej", err);
+}
+
+static bool set_priority(void *settings, const char *value, struct error *err)
+{
+	return parse_integer("priority", value, PRIORITY_LEAST, PRIORITY_MOST,
+			     &submission_of(settings, GIVEN_PRIORITY)->priority, err) ||
+	       illegal('p', err);
+}
+
+static bool set_rerunnable(void *settings, const char *value, struct error *err)
+{
+	return parse_yes_no("rerunnable", value,
+			    &submission_of(settings, GIVEN_RERUNNABLE)->rerunnable, err) ||
+	       illegal('r', err);
+}
+
+/* NAME[@HOST][,...] gives NAME. */
+static const char *first_entry(const struct pbs_settings *settings, const char *value)
+{
+	return arena_text(settings->arena, value, strcspn(value, "@,"));
+}
+
+static bool set_shell(void *settings, const char *value, struct error *err)
+{
+	return *(submission_of(settings, 0)->detail.shell = first_entry(settings, value)) ||
+	       expected('S', value, "the path of a shell", err);
+}
+
+static bool set_user(void *settings, const char *value, struct error *err)
+{
+	return *(submission_of(settings, 0)->run_as = first_entry(settings, value)) ||
+	       expected('u', value, "a user's name", err);
+}
+
+static bool set_queue(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	settings->submission.queue = arena_text(settings->arena, value, strcspn(value, "@"));
+	return *value || expected('q', value, "the name of a queue", err);
+}
+
+static bool ignore_checkpoint(void *settings, const char *value, struct error *err)
+{
+	(void)err;
+	return text_is(value, "n") || text_is(value, "u") ||
+	       notice(settings, "-c has no effect: tickq makes no checkpoints");
+}
+
+static bool ignore_removal(void *settings, const char *value, struct error *err)
+{
+	return text_only(value, "oe") ?
+		       notice(settings, "-R has no effect: output files are kept") :
+		       expected('R', value, "o, e or oe", err);
+}
+
+static bool refuse_interactive(void *settings, const char *value, struct error *err)
+{
+	(void)settings;
+	(void)value;
+	return fail(err, ERROR_USAGE, "this tickq has no interactive jobs (-I); submit a script");
+}
+
+static bool hold(void *settings, const char *value, struct error *err)
+{
+	return pbs_parse_holds(value ? value : "u", &submission_of(settings, GIVEN_HOLDS)->holds,
+			       err);
+}
+
+static bool set_array(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	return pbs_parse_array(settings->arena, value, &settings->submission, err) ||
+	       illegal('J', err);
+}
+
+static bool add_variables(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+	struct job_detail *detail = &settings->submission.detail;
+
+	return pbs_parse_variables(settings->arena, value, &settings->environment,
+				   &detail->variables, &detail->notices, err) ||
+	       illegal('v', err);
+}
+
+static bool set_umask(struct pbs_settings *settings, const char *value, struct error *err)
+{
+	long mask =
+		strlen(value) <= 5 && text_only(value, "01234567") ? strtol(value, NULL, 8) : -1;
+
+	submission_of(settings, GIVEN_UMASK)->detail.umask = mask;
+	return (mask >= 0 && mask <= 0777) ||
+	       fail(err, ERROR_VALUE, "umask \"%.80s\" must be in octal, like 022", value);
+}
+
+static bool set_attribute(struct pbs_settings *settings, const char *name, const char *value,
+			  struct error *err)
+{
+	struct submission *submission = &settings->submission;
+
+	if (text_is(name, "depend")) {
+		submission_of(settings, GIVEN_DEPENDENCIES)->dependencies.n = 0;
+		return !*value ||
+		       pbs_parse_dependency(settings->arena, value, &submission->dependencies, err);
+	}
+	if (text_is(name, "block"))
+		return parse_yes_no(name, value, &settings->block, err);
+	if (text_is(name, "umask"))
+		return set_umask(settings, value, err);
+	if (text_is(name, "max_run_subjobs"))
+		return parse_integer(name, value, 1, INDEX_LIMIT,
+				     &submission_of(settings, GIVEN_TASK_LIMIT)->task_limit, err);
+	if (text_is(name, "group_list")) {
+		submission->detail.group = value;
+		return notice(settings,
+			      "-W group_list has no effect: the job runs with your own groups");
+	}
+	if (text_is(name, "stagein") || text_is(name, "stageout"))
+		return fail(err, ERROR_VALUE,
+			    "this tickq does not stage files (%s); copy them in the script", name);
+	if (text_is(name, "sandbox") || text_is(name, "run_count") || text_is(name, "x"))
+		return notice(settings, arena_printf(settings->arena, "-W %s has no effect", name));
+	return fail(err, ERROR_VALUE,
+		    "\"%.80s\" is none of depend, block, umask, max_run_subjobs and group_list",
+		    name);
+}
+
+/* In NAME=VALUE[,...], an item with no = goes on with the value before it. */
+static bool set_attributes(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+	struct text_list items = text_split(settings->arena, value, ',');
+	const char *name = NULL;
+
+	list_each (item, &items) {
+		size_t length = strcspn(*item, "=");
+		bool ok = true;
+
+		if ((*item)[length]) {
+			name = arena_text(settings->arena, *item, length);
+			ok = set_attribute(settings, name, *item + length + 1, err);
+		} else if (name && text_is(name, "depend")) {
+			ok = !length ||
+			     pbs_parse_dependency(settings->arena, *item,
+						  &settings->submission.dependencies, err);
+		} else if (!name || !text_is(name, "group_list")) {
+			ok = fail(err, ERROR_VALUE,
+				  "\"%.80s\" must be NAME=VALUE, like depend=afterok:41", *item);
+		}
+		if (!ok)
+			return illegal('W', err);
+	}
+	return true;
+}
+
+#define SETTING(member) STORED_IN(pbs_settings, member)
+
+const struct option pbs_job_options[] = {
+	{ "-a", "TIME", "start no earlier than [[[[CC]YY]MM]DD]hhmm[.SS]",
+	  APPLIED_BY(set_start_time) },
+	{ "-A", "ACCOUNT", "label the job with an account", SETTING(submission.detail.account) },
+	{ "-c", "INTERVAL", NULL, APPLIED_BY(ignore_checkpoint) },
+	{ "-e", "PATH", "the error file, or its folder", APPLIED_BY(set_error) },
+	{ "-j", "oe|eo|n", "join both streams in the output or the error file",
+	  APPLIED_BY(set_join) },
+	{ "-k", "o|e|oe|n[d]", "keep these streams in the home folder; d cancels that",
+	  APPLIED_BY(set_keep) },
+	{ "-l", "RESOURCES", "such as select=2:ncpus=4:mem=8gb,walltime=1:00:00",
+	  APPLIED_BY(add_resources) },
+	{ "-m", "EVENTS", NULL, APPLIED_BY(set_mail_points) },
+	{ "-M", "ADDRESSES", NULL, SETTING(submission.detail.mail_users) },
+	{ "-N", "NAME", "the job's name", APPLIED_BY(set_name) },
+	{ "-o", "PATH", "the output file, or its folder", APPLIED_BY(set_output) },
+	{ "-p", "PRIORITY", "order among your own jobs, from -1024 to 1023",
+	  APPLIED_BY(set_priority) },
+	{ "-P", "PROJECT", "the project whose share the job uses", SETTING(submission.project) },
+	{ "-r", "y|n", "whether it may run again if its node restarts",
+	  APPLIED_BY(set_rerunnable) },
+	{ "-R", "STREAMS", NULL, APPLIED_BY(ignore_removal) },
+	{ "-S", "SHELL", "the interpreter of the script", APPLIED_BY(set_shell) },
+	{ "-u", "USER", NULL, APPLIED_BY(set_user) },
+	{ "-W", "NAME=VALUE", "depend=afterok:JOB, block=true, umask=022, max_run_subjobs=N",
+	  APPLIED_BY(set_attributes) },
+	{ 0 },
+};
+
+const struct option pbs_qsub_options[] = {
+	{ "-C", "PREFIX", "what starts a directive, instead of #PBS", SETTING(prefix) },
+	{ "-f", NULL, NULL, SETTING(ignored) },
+	{ "-h", NULL, "hold the job until qrls", APPLIED_BY(hold) },
+	{ "-I", NULL, NULL, APPLIED_BY(refuse_interactive) },
+	{ "-J", "X-Y[:STEP][%N]", "an array, with at most N tasks running", APPLIED_BY(set_array) },
+	{ "-q", "QUEUE", "the queue", APPLIED_BY(set_queue) },
+	{ "-t", "LIST[%N]", NULL, APPLIED_BY(set_array) },
+	{ "-v", "NAME[=VALUE],...", "pass these variables to the job", APPLIED_BY(add_variables) },
+	{ "-V", NULL, "pass all variables to the job", SETTING(export_all) },
+	{ "-X", NULL, NULL, APPLIED_BY(refuse_interactive) },
+	{ "-z", NULL, "do not print the job's id", SETTING(silent) },
+	{ "--dry-run", NULL, "submit nothing; say how the request is understood",
+	  SETTING(dry_run) },
+	{ "--json", NULL, "with --dry-run, as one JSON object", SETTING(json) },
+	{ 0 },
+};
+
+const struct option pbs_qalter_options[] = {
+	{ "-h", "u|o|s|n", "set the job's holds; n for none", APPLIED_BY(hold) },
+	{ 0 },
+};

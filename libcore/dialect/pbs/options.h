@@ -1,0 +1,29 @@
+/* The options of qsub and qalter, as tables that fill in one struct. */
+#ifndef TICKQ_DIALECT_PBS_OPTIONS_H
+#define TICKQ_DIALECT_PBS_OPTIONS_H
+
+#include "libcore/base/options.h"
+#include "libcore/dialect/pbs/resource_list.h"
+
+struct pbs_settings {
+	struct arena *arena;
+	const char *where; /* of the directive being read; empty on the command line */
+	int64_t now;
+	const char *folder;
+	struct text_list environment;
+
+	struct submission submission;
+	struct written_resources resources;
+	const char *output_where, *error_where;
+	const char *prefix; /* NULL if not given */
+	bool export_all, block, silent, dry_run, json, ignored;
+};
+
+/* Shared by both commands; then those of each alone. */
+extern const struct option pbs_job_options[], pbs_qsub_options[], pbs_qalter_options[];
+
+/* Takes in this process's folder, environment and time. */
+MUST_CHECK bool pbs_settings_init(struct arena *arena, struct pbs_settings *settings,
+				  struct error *err);
+
+#endif

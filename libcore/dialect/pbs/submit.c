@@ -1,0 +1,252 @@
+#include "libcore/dialect/pbs/submit.h"
+
+#include "libcore/base/file.h"
+#include "libcore/base/process.h"
+#include "libcore/base/text.h"
+#include "libcore/dialect/directives.h"
+#include "libcore/dialect/pbs/launch.h"
+#include "libcore/dialect/script.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct option *const qsub_tables[] = { pbs_job_options, pbs_qsub_options, NULL };
+
+static void notice(struct pbs_settings *settings, const char *text)
+{
+	list_add(settings->arena, &settings->submission.detail.notices, text);
+}
+
+static bool apply_directive(struct pbs_settings *settings, const char *file,
+			    const struct directive *directive, struct error *err)
+{
+	struct operands stray;
+
+	settings->where = arena_printf(settings->arena, "%s:%d", file, directive->line);
+	if (options_parse(settings->arena, qsub_tables, &directive->words, settings, &stray, err)) {
+		if (!stray.words.n && !settings->dry_run && !settings->json)
+			return true;
+		if (stray.words.n)
+			error_set(err, ERROR_USAGE,
+				  "\"%.80s\" is not an option; put quotes round a value with "
+				  "blanks, and # before a comment",
+				  stray.words.at[0]);
+		else
+			error_set(err, ERROR_USAGE,
+				  "--dry-run and --json belong on the command line");
+	}
+	if (err->kind == ERROR_USAGE)
+		err->kind = ERROR_DIRECTIVE;
+	error_locate(err, file, directive->line);
+	return false;
+}
+
+static bool apply_directives(struct pbs_settings *settings, const char *file, const char *prefix,
+			     struct error *err)
+{
+	const char *script = settings->submission.script.data;
+	size_t own = directives_count(script, prefix),
+	       grid_engine = text_is(prefix, "#PBS") ? directives_count(script, "#$") : 0;
+	struct directives directives;
+
+	if (!directives_scan(settings->arena, file, script, prefix, &directives, err))
+		return false;
+	if (grid_engine)
+		notice(settings, "the script's #$ lines were not read: this tickq knows only #PBS");
+	if (!own && directives_count(script, "#SBATCH"))
+		notice(settings,
+		       "the script's #SBATCH lines were not read: write them as #PBS lines");
+	if (directives.first_late_line)
+		notice(settings, arena_printf(settings->arena,
+					      "%s:%d: a %s line after the first command is ignored",
+					      file, directives.first_late_line, prefix));
+	list_each (directive, &directives.list)
+		if (!apply_directive(settings, file, directive, err))
+			return false;
+	settings->where = "";
+	return true;
+}
+
+static void add_variables(struct pbs_settings *settings)
+{
+	static const char *const recorded[] = { "HOME", "LANG",	 "LOGNAME", "MAIL",
+						"PATH", "SHELL", "TZ" };
+	struct arena *arena = settings->arena;
+	struct job_detail *detail = &settings->submission.detail;
+	struct text_list named = detail->variables, all = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(recorded); i++) {
+		const char *value = variable_get(&settings->environment, recorded[i]);
+
+		if (!value && text_is(recorded[i], "LOGNAME"))
+			value = process_user(arena);
+		if (value)
+			list_add(arena, &all,
+				 arena_printf(arena, "PBS_O_%s=%s", recorded[i], value));
+	}
+	variable_set(arena, &all, "PBS_O_WORKDIR", settings->folder);
+	variable_set(arena, &all, "PBS_O_SYSTEM", "Linux");
+	variable_set(arena, &all, "PBS_O_HOST", detail->submit_host);
+	list_each (variable, &settings->environment)
+		if (settings->export_all && **variable != '=' && strchr(*variable, '=') &&
+		    !pbs_is_job_variable(*variable))
+			list_add(arena, &all, *variable);
+	list_each (variable, &named)
+		variable_put(arena, &all, *variable);
+	detail->variables = all;
+}
+
+/* The path as it would be for a made-up job. Two of these differ in whatever is not yet known. */
+static const char *sample_path(const struct pbs_settings *settings, enum stream_kind kind,
+			       int64_t variant)
+{
+	const struct submission *submission = &settings->submission;
+	struct slot slot = { .node = variant ? "a" : "b" };
+	struct job_detail detail = submission->detail;
+	struct job job = {
+		.id = { variant, submission->tasks.n || !*submission->name ? variant : NO_INDEX },
+		.name = text_or(submission->name, slot.node),
+		.queue = text_or(submission->queue, slot.node),
+		.owner = process_user(settings->arena),
+		.slots = { &slot, 1, 1 },
+	};
+
+	detail.file_stem = job.name;
+	return pbs_stream_path(settings->arena, &(struct job_view){ &job, &detail, "" }, kind);
+}
+
+static bool check_writable(const char *role, const char *folder, const char *file,
+			   struct error *err)
+{
+	struct stat status;
+
+	if (stat(folder, &status) != 0 && errno == ENOENT)
+		return fail(err, ERROR_SCRIPT,
+			    "the folder %s, for the job's %s%s%s, does not exist; %s", folder, role,
+			    *file ? " " : "", file,
+			    strchr(folder, '$') ?
+				    "pass that variable with -v, or write the path out" :
+				    "make it with mkdir -p");
+	if (!is_folder(folder))
+		return fail(err, ERROR_SCRIPT,
+			    "%s, for the job's %s, is not a folder that you can enter; choose "
+			    "another path",
+			    folder, role);
+	if (strlen(path_base(file)) > NAME_MAX)
+		return fail(err, ERROR_SCRIPT,
+			    "the name of the job's %s file is longer than %d bytes; shorten it",
+			    role, NAME_MAX);
+	const char *needed = *file && stat(file, &status) == 0 ? file : folder;
+	return access(needed, W_OK) == 0 ||
+	       fail(err, ERROR_SCRIPT,
+		    "cannot write the job's %s in %s: %s; choose another path with -%c", role,
+		    needed, strerror(errno), *role);
+}
+
+static bool check_stream(struct pbs_settings *settings, enum stream_kind kind, struct error *err)
+{
+	struct arena *arena = settings->arena;
+	struct job_detail *detail = &settings->submission.detail;
+	struct stream *stream = kind == STREAM_OUTPUT ? &detail->output : &detail->error;
+	const char *where = kind == STREAM_OUTPUT ? settings->output_where : settings->error_where;
+	const char *path = sample_path(settings, kind, 0), *other = sample_path(settings, kind, 1);
+	size_t same = 0;
+
+	if (text_is(path, other) && is_folder(path)) {
+		stream->path = arena_printf(arena, "%s/", stream->path);
+		return arena_check(arena, err) && check_stream(settings, kind, err);
+	}
+	if (detail->join == (kind == STREAM_OUTPUT ? JOIN_TO_ERROR : JOIN_TO_OUTPUT) ||
+	    *path != '/')
+		return true;
+	while (path[same] && path[same] == other[same])
+		same++;
+	if (strchr(path + same, '/'))
+		notice(settings, arena_printf(arena,
+					      "the folder of %.200s depends on the job, and must "
+					      "exist when it starts",
+					      stream->path));
+	if (check_writable(kind == STREAM_OUTPUT ? "output" : "error",
+			   path_folder(arena, arena_text(arena, path, same)),
+			   path[same] ? "" : path, err))
+		return true;
+	error_place(err, text_or(where, ""));
+	return false;
+}
+
+static bool choose_work(const struct operands *operands, const char **path,
+			struct text_list *program, struct error *err)
+{
+	const struct text_list *words = &operands->words;
+
+	*path = operands->before_dashes && !text_is(words->at[0], "-") ? words->at[0] : NULL;
+	if (operands->before_dashes && words->n > 1)
+		return fail(err, ERROR_USAGE,
+			    "a script takes no arguments (\"%.80s\"); pass values with -v, or run "
+			    "a program: -- PROGRAM ARGUMENT...",
+			    words->at[1]);
+	if (operands->has_dashes && !operands->before_dashes)
+		*program = *words;
+	return !operands->has_dashes || words->n ||
+	       fail(err, ERROR_USAGE, "a program must follow --");
+}
+
+bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_list *arguments,
+			    const struct operands *operands, struct error *err)
+{
+	struct arena *arena = settings->arena;
+	const char *prefix = settings->prefix ? settings->prefix : getenv("PBS_DPREFIX"), *path;
+	struct submission *submission = &settings->submission;
+	struct job_detail *detail = &submission->detail;
+	struct operands again;
+
+	if (settings->json && !settings->dry_run)
+		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
+	prefix = prefix ? prefix : "#PBS";
+	if (!pbs_settings_init(arena, settings, err) ||
+	    !choose_work(operands, &path, &detail->program, err))
+		return false;
+	submission->name =
+		path ? arena_text(arena, path_base(path), strnlen(path_base(path), NAME_LIMIT)) :
+		       "STDIN";
+	if (!detail->program.n &&
+	    (!script_read(arena, path, &submission->script, &detail->notices, err) ||
+	     (*prefix && !apply_directives(settings, path ? path : "STDIN", prefix, err))))
+		return false;
+	/* The job starts in the home folder, where ./PROGRAM would mean something else. */
+	if (detail->program.n && *detail->program.at[0] != '/' &&
+	    strchr(detail->program.at[0], '/'))
+		detail->program.at[0] =
+			arena_printf(arena, "%s/%s", settings->folder, detail->program.at[0]);
+	if (!options_parse(arena, qsub_tables, arguments, settings, &again, err) ||
+	    !pbs_resources_read(arena, &settings->resources, submission, err))
+		return false;
+	detail->dialect = DIALECT_PBS;
+	detail->submit_host = process_host(arena);
+	detail->submit_folder = settings->folder;
+	detail->arguments = *arguments;
+	add_variables(settings);
+	return check_stream(settings, STREAM_OUTPUT, err) &&
+	       check_stream(settings, STREAM_ERROR, err);
+}
+
+bool pbs_prepare_alteration(struct pbs_settings *settings, const struct text_list *arguments,
+			    const struct operands *operands, struct error *err)
+{
+	struct job_detail *detail = &settings->submission.detail;
+
+	if (arguments->n == operands->words.n)
+		return fail(err, ERROR_USAGE, "say what to change, like -l walltime=2:00:00");
+	if (settings->block)
+		return fail(err, ERROR_USAGE, "-W block is for qsub only");
+	list_each (word, arguments)
+		if (!text_listed(&operands->words, *word))
+			list_add(settings->arena, &detail->arguments, *word);
+	add_variables(settings);
+	return pbs_resources_read(settings->arena, &settings->resources, &settings->submission,
+				  err) &&
+	       (!*detail->output.path || check_stream(settings, STREAM_OUTPUT, err)) &&
+	       (!*detail->error.path || check_stream(settings, STREAM_ERROR, err));
+}

@@ -1,0 +1,20 @@
+/*
+ * From a command line to a submission. This runs as the user, before the service: it reads the
+ * script and looks at the output folders.
+ */
+#ifndef TICKQ_DIALECT_PBS_SUBMIT_H
+#define TICKQ_DIALECT_PBS_SUBMIT_H
+
+#include "libcore/dialect/pbs/options.h"
+
+/* `settings` come in as the command line alone left them, and go out with the directives under it.
+ */
+MUST_CHECK bool pbs_prepare_submission(struct pbs_settings *settings,
+				       const struct text_list *arguments,
+				       const struct operands *operands, struct error *err);
+
+MUST_CHECK bool pbs_prepare_alteration(struct pbs_settings *settings,
+				       const struct text_list *arguments,
+				       const struct operands *operands, struct error *err);
+
+#endif
