@@ -1,0 +1,54 @@
+/*
+ * Makes the machine look different:
+ *
+ *     PRETEND_HOST=NAME   is its host name
+ *     PRETEND_NFS=FOLDER  is on NFS, with everything below it
+ */
+#undef _FILE_OFFSET_BITS /* so that statfs and statfs64 are two functions */
+#undef _TIME_BITS
+#undef _FORTIFY_SOURCE
+
+#include <dlfcn.h>
+#include <linux/magic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#define CALL_REAL(function, ...) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))(__VA_ARGS__)
+
+int gethostname(char *name, size_t len)
+{
+	const char *pretended = getenv("PRETEND_HOST");
+
+	if (!pretended)
+		return CALL_REAL(gethostname, name, len);
+	return snprintf(name, len, "%s", pretended) < 0 ? -1 : 0;
+}
+
+static bool is_on_nfs(const char *path)
+{
+	const char *folder = getenv("PRETEND_NFS");
+
+	return folder && strncmp(path, folder, strlen(folder)) == 0;
+}
+
+int statfs(const char *file, struct statfs *buf)
+{
+	int result = CALL_REAL(statfs, file, buf);
+
+	if (result == 0 && is_on_nfs(file))
+		buf->f_type = NFS_SUPER_MAGIC;
+	return result;
+}
+
+int statfs64(const char *file, struct statfs64 *buf)
+{
+	int result = CALL_REAL(statfs64, file, buf);
+
+	if (result == 0 && is_on_nfs(file))
+		buf->f_type = NFS_SUPER_MAGIC;
+	return result;
+}
