@@ -6,6 +6,8 @@
 #include "libcore/base/product.h"
 #include "libcore/dialect/pbs/words.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <unistd.h>
 
 static bool write_output(struct bytes text, struct error *err)
@@ -78,15 +80,38 @@ bool cli_call_on_operands(struct cli *cli, void *request, struct error *err)
 	return cli_call(cli, request, &reply, err);
 }
 
-static bool asks_for(const struct cli *cli, const char *option)
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): these calls only read memory and write(2) */
+static void on_bus_error(int number)
 {
-	list_each (word, &cli->arguments) {
-		if (text_is(*word, "--"))
-			break;
-		if (text_is(*word, option))
-			return true;
+	const char *parts[] = {
+		program_invocation_short_name, ": cannot read the spool ", spool_mapped_path(),
+		"; it is damaged: put back a copy, or move its folder away to start afresh\n"
+	};
+
+	if (!spool_mapped_path()) {
+		BEST_EFFORT(signal(number, SIG_DFL));
+		return;
 	}
-	return false;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		BEST_EFFORT(fd_write_all(STDERR_FILENO, parts[i], strlen(parts[i])));
+	_exit(1);
+}
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
+
+static void answer_question(struct cli *cli, const struct option *const *tables)
+{
+	const struct command *command = cli->command;
+	struct buf *out = &cli->out.text;
+
+	if (text_is(cli->operands.question, "--help")) {
+		buf_printf(out, "usage: %s %s\n%s\n\n", command->name, command->usage,
+			   command->summary);
+		options_help(out, tables);
+	} else if (command->is_native) {
+		buf_printf(out, "%s (tickq) %s\n", command->name, product_version);
+	} else {
+		buf_printf(out, "%s\n", pbs_version_line(&cli->arena));
+	}
 }
 
 static bool run(struct cli *cli, void *settings, struct error *err)
@@ -94,25 +119,14 @@ static bool run(struct cli *cli, void *settings, struct error *err)
 	const struct command *command = cli->command;
 	const struct option *tables[OPTION_TABLES + 1] = { command->options[0],
 							   command->options[1] };
-	struct buf *out = &cli->out.text;
 
-	if (asks_for(cli, "--help")) {
-		buf_printf(out, "usage: %s %s\n%s\n\n", command->name, command->usage,
-			   command->summary);
-		options_help(out, tables);
-		buf_printf(out, "  %-20s show this help, or the version\n", "--help, --version");
-		return true;
-	}
-	if (asks_for(cli, "--version")) {
-		if (command->is_native)
-			buf_printf(out, "%s (tickq) %s\n", command->name, product_version);
-		else
-			buf_printf(out, "%s\n", pbs_version_line(&cli->arena));
-		return true;
-	}
 	if ((command->prepare && !command->prepare(cli, settings, err)) ||
 	    !options_parse(&cli->arena, tables, &cli->arguments, settings, &cli->operands, err))
 		return false;
+	if (cli->operands.question) {
+		answer_question(cli, tables);
+		return true;
+	}
 	if (command->needs_operands && !cli->operands.words.n)
 		return fail(err, ERROR_USAGE, "name at least one job");
 	return command->run(cli, settings, err);
@@ -123,6 +137,7 @@ int cli_main(const struct command *command, void *settings, char **argv)
 	struct cli cli = { .command = command, .out.write = write_output };
 	struct error err;
 
+	BEST_EFFORT(signal(SIGBUS, on_bus_error));
 	cli.out.text.arena = &cli.arena;
 	cli.arguments = process_words(&cli.arena, *argv ? argv + 1 : argv);
 	if (!process_prepare(&err) || !run(&cli, settings, &err) || !sink_flush(&cli.out, &err))

@@ -19,6 +19,8 @@
 /* Bytes of our own lock file. */
 enum { LOCK_WRITE, LOCK_OPEN };
 
+static const char *volatile mapped_path;
+
 static const char *const table_names[TABLE_COUNT] = {
 	[TABLE_META] = "meta",	   [TABLE_LIVE] = "live",	[TABLE_DONE] = "done",
 	[TABLE_PLACED] = "placed", [TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
@@ -116,6 +118,7 @@ static void close_store(struct spool *spool)
 	if (spool->env)
 		mdb_env_close(spool->env);
 	spool->env = NULL;
+	mapped_path = NULL;
 }
 
 static bool open_store(struct spool *spool, const char *path, size_t size, unsigned flags,
@@ -123,6 +126,7 @@ static bool open_store(struct spool *spool, const char *path, size_t size, unsig
 {
 	struct txn blame = { .spool = spool };
 
+	mapped_path = path;
 	return store_ok(&blame, mdb_env_create(&spool->env), err) &&
 	       store_ok(&blame, mdb_env_set_maxdbs(spool->env, TABLE_COUNT), err) &&
 	       store_ok(&blame, mdb_env_set_maxreaders(spool->env, READER_LIMIT), err) &&
@@ -265,6 +269,11 @@ void spool_close(struct spool *spool)
 const struct spool_identity *spool_identity(const struct spool *spool)
 {
 	return &spool->identity;
+}
+
+const char *spool_mapped_path(void)
+{
+	return mapped_path;
 }
 
 int64_t txn_commit_number(const struct txn *txn)

@@ -48,6 +48,12 @@ MUST_CHECK bool spool_write(struct spool *spool, struct arena *arena, transactio
 /* The number of the commit that a reader sees. It only ever grows. */
 int64_t txn_commit_number(const struct txn *txn);
 
+/*
+ * The file that this process has mapped, or NULL. Reading a part that has been cut off raises
+ * SIGBUS, whose handler may call this.
+ */
+const char *spool_mapped_path(void);
+
 /* Frees the pages that killed readers had pinned. */
 void spool_sweep_readers(struct spool *spool);
 

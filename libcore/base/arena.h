@@ -28,6 +28,8 @@ const char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 
 #define out_of_memory(err) fail(err, ERROR_SYSTEM, "out of memory")
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and declared names cannot take them */
+
 /* The body of a list type: `struct job_list LIST_OF(struct job);`. A zeroed list is empty. */
 #define LIST_OF(type) \
 	{ \
@@ -54,5 +56,7 @@ MUST_CHECK bool list_make_room(struct arena *arena, void *list, size_t item_size
 #define list_each(item, list) \
 	for (__typeof__(&*(list)->at) item = (list)->at; item && item < (list)->at + (list)->n; \
 	     item++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -105,6 +105,9 @@ bool options_parse(struct arena *arena, const struct option *const *tables,
 			operands->before_dashes += !operands->has_dashes;
 		} else if (text_is(word, "--")) {
 			operands->has_dashes = true;
+		} else if (text_is(word, "--help") || text_is(word, "--version")) {
+			operands->question = word;
+			break;
 		} else if (!take_word(&scan, word)) {
 			return false;
 		}
@@ -124,4 +127,5 @@ void options_help(struct buf *out, const struct option *const *tables)
 				   option->help);
 		}
 	}
+	buf_printf(out, "  %-20s show this help, or the version\n", "--help, --version");
 }

@@ -29,6 +29,7 @@ struct operands {
 	struct text_list words;
 	size_t before_dashes; /* how many came before "--" */
 	bool has_dashes;
+	const char *question; /* --help or --version, at which the parsing stopped; or NULL */
 };
 
 /* `tables` ends with NULL. A malformed or unknown option is ERROR_USAGE. */

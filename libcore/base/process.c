@@ -14,6 +14,7 @@
 #include <spawn.h>
 #include <strings.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -121,6 +122,20 @@ bool process_prepare(struct error *err)
 	if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR || signal(SIGCHLD, SIG_DFL) == SIG_ERR)
 		return fail_errno(err, "cannot set up signals");
 	return true;
+}
+
+void process_lift_limits(void)
+{
+	static const int kinds[] = { RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_CPU };
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		struct rlimit limit;
+
+		if (getrlimit(kinds[i], &limit) == 0) {
+			limit.rlim_cur = limit.rlim_max;
+			BEST_EFFORT(setrlimit(kinds[i], &limit));
+		}
+	}
 }
 
 void process_reset_signals(void)

@@ -25,6 +25,10 @@ void process_exec(struct arena *arena, const struct text_list *command,
  */
 MUST_CHECK bool process_prepare(struct error *err);
 
+/* Raises the soft limits on memory, file size and CPU time: a caller's should not bind every job.
+ */
+void process_lift_limits(void);
+
 /* Every signal gets its default action and is unblocked. */
 void process_reset_signals(void);
 

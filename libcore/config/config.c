@@ -4,10 +4,12 @@
 #include "libcore/base/file.h"
 #include "libcore/base/hostrange.h"
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "libcore/config/settings.h"
 
 #include <errno.h>
 #include <search.h>
+#include <sys/stat.h>
 
 #define CONFIG_LIMIT ((size_t)(4 * MIB))
 #define SHARE_LIMIT 1000000000
@@ -126,6 +128,16 @@ static bool read_node(const struct section *section, const char *title, void *to
 	return true;
 }
 
+static bool check_walltimes(struct arena *arena, const struct queue *queue, struct error *err)
+{
+	if (!queue->max_walltime || queue->default_walltime <= queue->max_walltime)
+		return true;
+	return fail(err, ERROR_CONFIG,
+		    "default_walltime %s is longer than max_walltime %s; shorten it",
+		    format_duration(arena, queue->default_walltime),
+		    format_duration(arena, queue->max_walltime));
+}
+
 static bool read_queue(const struct section *section, const char *title, void *top,
 		       struct error *err)
 {
@@ -133,7 +145,13 @@ static bool read_queue(const struct section *section, const char *title, void *t
 	struct queue queue = draft->config.any_queue;
 
 	queue.name = title;
+	queue.default_walltime = NOT_CONFIGURED;
 	if (!label_check("queue", title, err) || !section_store(section, &queue, err))
+		return false;
+	if (queue.default_walltime == NOT_CONFIGURED)
+		queue.default_walltime = MIN(draft->config.any_queue.default_walltime,
+					     queue.max_walltime ? queue.max_walltime : INT64_MAX);
+	if (!check_walltimes(draft->arena, &queue, err))
 		return false;
 	list_add(draft->arena, &draft->config.queues, queue);
 	if (!queue.started)
@@ -181,6 +199,9 @@ static bool finish(void *top, const char **blamed, struct error *err)
 	if (!*config->any_queue.name)
 		config->any_queue.name = config->queues.n ? config->queues.at[0].name : "workq";
 
+	*blamed = "default_walltime";
+	if (!check_walltimes(draft->arena, &config->any_queue, err))
+		return false;
 	*blamed = "default_queue";
 	if (!config_queue(config, config->any_queue.name))
 		return fail(err, ERROR_CONFIG, "default_queue \"%.80s\" has no queue section",
@@ -230,11 +251,16 @@ static const struct config defaults = {
 bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)
 {
 	struct buf contents = { .arena = arena };
-	bool ok = file_read(path, CONFIG_LIMIT, &contents) || errno == ENOENT;
+	bool ok = file_read(path, CONFIG_LIMIT, &contents);
+	struct stat link;
 
 	*text = buf_bytes(&contents);
 	if (ok)
 		return true;
+	if (errno == ENOENT)
+		return lstat(path, &link) != 0 || !S_ISLNK(link.st_mode) ||
+		       fail(err, ERROR_CONFIG,
+			    "%s is a link to a file that does not exist; mend or remove it", path);
 	if (errno == EFBIG)
 		return fail(err, ERROR_CONFIG, "%s is larger than the limit of 4mb", path);
 	return fail(err, ERROR_CONFIG, "cannot read %s: %s", path, strerror(errno));

@@ -54,7 +54,7 @@ static bool find_home(struct arena *arena, const char **home, struct error *err)
 {
 	const char *chosen = getenv("TICKQ_HOME"), *here;
 
-	if (!text_given(chosen))
+	if (!chosen || !*chosen)
 		return default_home(arena, home, err);
 	*home = chosen;
 	if (*chosen == '/')

@@ -4,6 +4,9 @@
 
 #include "libcore/base/arena.h"
 
+/* Set in a job that runs on another node, to the name of the host that has the spool. */
+#define HEAD_VARIABLE "TICKQ_HEAD"
+
 struct instance {
 	const char *home; /* absolute */
 	const char *config_path;

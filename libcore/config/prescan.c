@@ -3,6 +3,16 @@
 #include "libcore/base/text.h"
 #include "libcore/base/textfile.h"
 
+#include <strings.h>
+
+#define KEYS_KEPT 64 /* more than any scope knows */
+
+struct key {
+	const char *name;
+	int line;
+};
+struct key_list LIST_OF(struct key);
+
 struct scanner {
 	const char *path, *at;
 	int line;
@@ -13,7 +23,9 @@ struct scanner {
 	int section_line, list_line; /* of the open braces, or 0 */
 	const char *words[2];	     /* the last two, newest last */
 	int word_lines[2];
-	bool after_equals;
+	bool after_equals, word_was_value;
+	struct key last_key;
+	struct key_list top_keys, section_keys;
 };
 
 static bool complain(const struct scanner *scanner, int line, const char *text)
@@ -101,7 +113,37 @@ static bool copy_word(struct scanner *scanner, char first, size_t size)
 	scanner->words[1] = arena_text(scanner->out.arena, buf_text(&scanner->out) + start,
 				       scanner->out.size - start);
 	scanner->word_lines[1] = scanner->line;
+	scanner->word_was_value = scanner->after_equals;
 	scanner->after_equals = false;
+	return true;
+}
+
+static bool complain_of_no_value(const struct scanner *scanner)
+{
+	return complain(
+		scanner, scanner->last_key.line,
+		arena_printf(scanner->out.arena, "%.80s has no value", scanner->last_key.name));
+}
+
+static bool follow_equals(struct scanner *scanner)
+{
+	struct key_list *keys = scanner->section_line ? &scanner->section_keys : &scanner->top_keys;
+	struct key key = { scanner->words[1], scanner->word_lines[1] };
+
+	if (scanner->word_was_value && key.line > scanner->last_key.line)
+		return complain_of_no_value(scanner);
+	/* += adds to a list, as often as it likes. */
+	list_each (earlier, keys)
+		if (!scanner->word_was_value && !strchr(key.name, '+') &&
+		    strcasecmp(earlier->name, key.name) == 0)
+			return complain(scanner, key.line,
+					arena_printf(scanner->out.arena,
+						     "%.80s is already set on line %d; keep one",
+						     key.name, earlier->line));
+	if (keys->n < KEYS_KEPT)
+		list_add(scanner->out.arena, keys, key);
+	scanner->last_key = key;
+	scanner->after_equals = true;
 	return true;
 }
 
@@ -109,6 +151,8 @@ static bool follow_brace(struct scanner *scanner, char brace)
 {
 	int *innermost = scanner->list_line ? &scanner->list_line : &scanner->section_line;
 
+	if (brace == '}' && scanner->after_equals)
+		return complain_of_no_value(scanner);
 	if (brace == '}' && !*innermost)
 		return complain(scanner, scanner->line, "this } closes nothing");
 	if (brace == '}') {
@@ -119,6 +163,7 @@ static bool follow_brace(struct scanner *scanner, char brace)
 		return complain(scanner, *innermost, "this { is never closed; add }");
 	} else {
 		scanner->section_line = scanner->line;
+		scanner->section_keys.n = 0;
 		list_add(scanner->out.arena, &scanner->result->sections,
 			 (struct section_start){ scanner->words[0], scanner->word_lines[0] });
 	}
@@ -141,7 +186,8 @@ static bool scan_token(struct scanner *scanner)
 		return copy_word(scanner, c, size);
 	if (char_in(c, "{}") && !follow_brace(scanner, c))
 		return false;
-	scanner->after_equals |= c == '=';
+	if (c == '=' && !scanner->list_line && !scanner->after_equals && !follow_equals(scanner))
+		return false;
 	scanner->line += c == '\n';
 	scanner->at += size;
 	/* People put these between settings, where they mean nothing. */
@@ -171,6 +217,8 @@ bool prescan_config(struct arena *arena, const char *path, struct bytes file,
 	while (*scanner.at)
 		if (!scan_token(&scanner))
 			return false;
+	if (scanner.after_equals)
+		return complain_of_no_value(&scanner);
 	if (scanner.list_line || scanner.section_line)
 		return complain(&scanner, MAX(scanner.list_line, scanner.section_line),
 				"this { is never closed; add }");

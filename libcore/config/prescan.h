@@ -1,6 +1,7 @@
 /*
  * Makes a configuration file safe for libconfuse, which miscounts lines after a comment, fails
- * on a comment in a list, and accepts a missing last brace or an unclosed comment in silence.
+ * on a comment in a list, and says nothing of a missing last brace, an unclosed comment or a key
+ * that is set twice.
  * The text that comes out has the same lines, with no comments, and plain blanks and quotes.
  */
 #ifndef TICKQ_CONFIG_PRESCAN_H

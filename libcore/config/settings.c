@@ -46,15 +46,10 @@ static void on_error(cfg_t *cfg, const char *format, va_list args)
 
 static int on_value(cfg_t *cfg, cfg_opt_t *option, const char *text, void *result)
 {
-	const struct written_value *earlier =
-		cfg_opt_size(option) ? cfg_opt_getnptr(option, 0) : NULL;
 	size_t size = strlen(text) + 1;
-
-	if (earlier && !(option->flags & CFGF_LIST)) {
-		cfg_error(cfg, "%s is already set on line %d", option->name, earlier->line);
-		return -1;
-	}
 	struct written_value *value = malloc(sizeof *value + size);
+
+	(void)option;
 	if (!value) {
 		cfg_error(cfg, "out of memory");
 		return -1;

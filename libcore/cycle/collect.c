@@ -73,7 +73,8 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 	const struct report *report = &link->report;
 	bool first = link->state == LINK_DIALLING, busy = report->runs.n > 0;
 
-	/* Sending the job again might run it twice. */
+	/* A job that the node may have had, and has no longer, is not sent again: it might run
+	 * twice. */
 	bool amnesia =
 		first && *record->memory_id && !text_is(record->memory_id, report->memory_id);
 
@@ -83,7 +84,8 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 		const struct run_status *run = report_find(report, job->id, job->attempt);
 		busy = true;
 		if (run ? !apply_run(txn, collection, job, run, err) :
-			  amnesia && !finish(txn, collection, job, forgotten, 0, err))
+			  (amnesia || job->session) &&
+				    !finish(txn, collection, job, forgotten, 0, err))
 			return false;
 	}
 

@@ -66,6 +66,8 @@ static bool encode_launch(struct txn *txn, const struct cycle *cycle, const stru
 		noise, &launch);
 	if (!variable_get(&launch.variables, "TICKQ_HOME"))
 		variable_set(arena, &launch.variables, "TICKQ_HOME", cycle->instance->home);
+	if (!node_is_local(node))
+		variable_set(arena, &launch.variables, HEAD_VARIABLE, process_host(arena));
 	codec_encode(&out, &launch_schema, &launch);
 	*encoded = buf_bytes(&out);
 	return true;

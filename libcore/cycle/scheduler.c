@@ -2,6 +2,7 @@
 
 #include "libcore/base/clock.h"
 #include "libcore/base/lock.h"
+#include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/cycle/tenure.h"
 #include "spool/site.h"
@@ -228,6 +229,7 @@ bool scheduler_run(struct arena *arena, const struct instance *instance,
 	};
 	struct cycle *cycle = &scheduler.cycle;
 
+	process_lift_limits();
 	bool ok =
 		(signal(SIGPIPE, SIG_IGN) != SIG_ERR || fail_errno(err, "cannot set up signals")) &&
 		spool_open(arena, instance->spool_folder, &cycle->spool, err) &&

@@ -112,7 +112,7 @@ struct reply {
 	int64_t now;
 	struct failure_list failures;
 	bool refused;		       /* as a whole: there is one failure, and nothing else */
-	struct text_list warnings;     /* about the installation rather than the request */
+	struct text_list warnings;     /* they do not change the exit status */
 	const char *scheduler_trouble; /* set if jobs are waiting for a pass that is not coming */
 
 	/* With `tasks`, an array is followed by those of its tasks that have records. */

@@ -174,7 +174,10 @@ bool resources_apply(struct arena *arena, struct resources *resources, const str
 		list_add(arena, &chunks, (struct chunk){ .count = 1, .host = "" });
 	resources->chunks = chunks;
 
-	int64_t count = MAX(resources_chunk_count(resources), 1);
+	int64_t count = resources_chunk_count(resources);
+	if (count < 1)
+		return arena_check(arena, err) &&
+		       fail(err, ERROR_VALUE, "the job asks for no chunks");
 	list_each (chunk, &resources->chunks)
 		if (!apply_whole_job(chunk, wish, count, err))
 			return false;

@@ -267,6 +267,7 @@ bool agent_run(struct arena *arena, struct error *err)
 {
 	struct agent agent = { .arena = arena, .stamp = -1, .bell = -1, .children = -1 };
 
+	process_lift_limits();
 	channel_open(&agent.head, STDIN_FILENO, STDOUT_FILENO);
 	bool ok = serve(&agent, err);
 	channel_close(&agent.head);

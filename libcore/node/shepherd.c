@@ -348,9 +348,12 @@ static bool record_end(struct shepherd *shepherd, struct error *err)
 	const struct ending *ending = &shepherd->state.run.ending;
 
 	if (ending->cause != END_EXITED && ending->cause != END_DELETED)
-		start_append_error(shepherd->arena, &shepherd->launch,
-				   arena_printf(shepherd->arena, "%s%s\n",
-						shepherd->launch.kill_prefix, ending->text));
+		start_append_error(
+			shepherd->arena, &shepherd->launch,
+			arena_printf(shepherd->arena, "%sjob %s: %s\n",
+				     shepherd->launch.kill_prefix,
+				     ending->cause == END_NOT_STARTED ? "not started" : "killed",
+				     ending->text));
 	shepherd->state.date_ms = clock_date_ms();
 	while (!claim_conclude(&shepherd->scratch, shepherd->claim, &shepherd->state, err)) {
 		if (claim_is_gone())

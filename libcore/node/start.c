@@ -10,7 +10,6 @@
 
 #include <fcntl.h>
 #include <pwd.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,21 +100,6 @@ static bool pin(struct arena *arena, const struct launch *launch, struct error *
 		list_add(arena, &own, present.at[*core]);
 	}
 	return hardware_pin(arena, &own, err);
-}
-
-/* Whoever happened to start the scheduler should not set every job's limits. */
-static void lift_soft_limits(void)
-{
-	static const int kinds[] = { RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_CPU };
-
-	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-		struct rlimit limit;
-
-		if (getrlimit(kinds[i], &limit) == 0) {
-			limit.rlim_cur = limit.rlim_max;
-			BEST_EFFORT(setrlimit(kinds[i], &limit));
-		}
-	}
 }
 
 static const char *visible_gpus(struct arena *arena, const struct launch *launch)
@@ -271,7 +255,6 @@ static void become_job(struct arena *arena, const char *claim, const struct laun
 		error_set_errno(err, "cannot start a session");
 		return;
 	}
-	lift_soft_limits();
 	if (!write_files(arena, claim, launch, &entry, err))
 		return;
 	umask((mode_t)launch->umask);

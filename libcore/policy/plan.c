@@ -95,12 +95,10 @@ static const char *placed_node(const struct planner *planner, enum presence pres
 	return NULL;
 }
 
-static struct wait shortage(struct planner *planner, const struct job *job)
+static struct wait shortage(struct planner *planner, const struct job *job, struct amount free)
 {
-	struct amount asked = resources_total(&job->resources), free = { 0 };
+	struct amount asked = resources_total(&job->resources);
 
-	for (size_t i = 0; i < planner->snapshot->nodes.n; i++)
-		amount_add(&free, planner->views[VIEW_NOW][i].free, 1);
 	if (asked.gpus > free.gpus)
 		return (struct wait){ .cause = WAIT_GPUS, .available = free.gpus };
 	if (asked.cores > free.cores)
@@ -112,6 +110,29 @@ static struct wait shortage(struct planner *planner, const struct job *job)
 				      .available = free.cores,
 				      .ahead = planner->first_in_line->id.number };
 	return (struct wait){ .cause = WAIT_LAYOUT, .available = free.cores };
+}
+
+/* Last of all, so that the figures are what is free after this plan's starts. */
+static void name_shortages(struct planner *planner)
+{
+	const struct job_list *jobs = &planner->snapshot->jobs;
+	const struct job *previous = NULL;
+	struct amount free = { 0 };
+	struct wait found = { 0 };
+
+	for (size_t i = 0; i < planner->snapshot->nodes.n; i++)
+		amount_add(&free, planner->views[VIEW_NOW][i].free, 1);
+	list_each (job, jobs) {
+		struct wait *wait = &planner->plan->waits[job - jobs->at];
+
+		if (wait->cause != WAIT_IN_LINE)
+			continue;
+		if (!previous || !resources_same_shape(&previous->resources, &job->resources))
+			found = shortage(planner, job, free);
+		previous = job;
+		found.estimate = wait->estimate;
+		*wait = found;
+	}
 }
 
 static int soonest_first(const void *left, const void *right)
@@ -158,7 +179,7 @@ static struct wait refuse(struct planner *planner, const struct job *job)
 		return (struct wait){ .cause = WAIT_NODE_AWAY,
 				      .node = placed_node(planner, NODE_DOWN) };
 	}
-	struct wait wait = shortage(planner, job);
+	struct wait wait = { .cause = WAIT_IN_LINE };
 	if (!planner->first_in_line)
 		keep_room_for(planner, job, &wait);
 	return wait;
@@ -238,5 +259,6 @@ bool plan(struct arena *arena, const struct snapshot *snapshot, const struct pol
 	note_jobs_out_of_line(&planner, policy);
 	for (const struct turn *turn; (turn = sharetree_front(tree));)
 		sharetree_step(tree, serve(&planner, turn));
+	name_shortages(&planner);
 	return arena_check(arena, err);
 }

@@ -1,13 +1,11 @@
 #include "libcore/service/amend.h"
 
-#include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/policy/place.h"
 #include "spool/jobs.h"
 
 #include <search.h>
-#include <strings.h>
 
 static bool take_text(const char *what, const char *given, size_t limit, const char **stored,
 		      struct error *err)
@@ -94,17 +92,6 @@ static bool take_foreign(struct arena *arena, const struct call *call, struct jo
 	return true;
 }
 
-/* The node that the configuration calls localhost also answers to this host's name. */
-static void resolve_hosts(struct arena *arena, const struct config *config,
-			  struct resources *resources)
-{
-	list_each (chunk, &resources->chunks)
-		if (*chunk->host && !config_node(config, chunk->host) &&
-		    config_node(config, LOCAL_NODE) &&
-		    strcasecmp(chunk->host, process_host(arena)) == 0)
-			chunk->host = LOCAL_NODE;
-}
-
 static bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 			    struct error *err)
 {
@@ -118,7 +105,8 @@ static bool amend_resources(struct txn *txn, const struct call *call, struct job
 	queue = queue ? queue : &call->config.any_queue;
 	if (!resources_apply(arena, resources, &call->request.submission.wish, err))
 		return false;
-	resolve_hosts(arena, &call->config, resources);
+	list_each (chunk, &resources->chunks)
+		chunk->host = call_node_name(arena, call, chunk->host);
 	if (!resources->walltime && job->state == JOB_NEW)
 		resources->walltime =
 			queue->default_walltime ? queue->default_walltime : queue->max_walltime;

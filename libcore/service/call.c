@@ -1,9 +1,12 @@
 #include "libcore/service/call.h"
 
+#include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/node/hardware.h"
 #include "spool/jobs.h"
 #include "spool/site.h"
+
+#include <strings.h>
 
 void call_add_failure(struct call *call, const char *subject, const struct error *cause)
 {
@@ -116,6 +119,15 @@ bool call_node_records(struct txn *txn, const struct call *call, struct node_rec
 					  MAX(known->gpus, now.gpus) };
 	}
 	return true;
+}
+
+const char *call_node_name(struct arena *arena, const struct call *call, const char *name)
+{
+	bool is_alias = *name && !config_node(&call->config, name) &&
+			config_node(&call->config, LOCAL_NODE) &&
+			strcasecmp(name, process_host(arena)) == 0;
+
+	return is_alias ? LOCAL_NODE : name;
 }
 
 const struct queue *call_queue(struct arena *arena, const struct call *call, const char *name,

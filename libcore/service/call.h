@@ -38,6 +38,9 @@ void call_add_failure(struct call *call, const char *subject, const struct error
 MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
 				  struct node_record_list *records, struct error *err);
 
+/* The node that the configuration calls localhost also answers to this host's name. */
+const char *call_node_name(struct arena *arena, const struct call *call, const char *name);
+
 /* NULL, and ERROR_UNKNOWN_QUEUE with the list of queues, if the site has no such queue. */
 const struct queue *call_queue(struct arena *arena, const struct call *call, const char *name,
 			       struct error *err);

@@ -1,6 +1,7 @@
 #include "libcore/service/client.h"
 
 #include "libcore/base/process.h"
+#include "libcore/base/text.h"
 
 static bool connect_once(struct client *client, struct error *err)
 {
@@ -8,6 +9,12 @@ static bool connect_once(struct client *client, struct error *err)
 
 	if (service->spool)
 		return true;
+	const char *head = getenv(HEAD_VARIABLE);
+	if (head && !text_is(head, process_host(&client->memory)))
+		return fail(err, ERROR_SYSTEM,
+			    "this job runs on another host than its spool; run the command there: "
+			    "ssh %s ...",
+			    head);
 	client->user = process_user(&client->memory);
 	return instance_locate(&client->memory, &service->instance, err) &&
 	       spool_open(&client->memory, service->instance.spool_folder, &service->spool, err);
@@ -17,16 +24,13 @@ bool client_call(struct client *client, struct arena *arena, const struct reques
 		 struct reply *reply, struct error *err)
 {
 	struct buf question = { .arena = arena }, answer = { .arena = arena };
-	struct instance *instance = &client->service.instance;
 
 	codec_encode(&question, &request_schema, request);
 	if (!arena_check(arena, err) || !connect_once(client, err) ||
 	    !service_answer(&client->service, client->user, buf_bytes(&question), &answer, err) ||
 	    !codec_decode(arena, &reply_schema, buf_bytes(&answer), reply, err))
 		return false;
-	if (instance->notice)
-		list_add(arena, &reply->warnings, instance->notice);
-	instance->notice = NULL;
+	client->service.instance.notice = NULL;
 	return true;
 }
 

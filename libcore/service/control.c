@@ -47,8 +47,15 @@ static bool delete_job(struct txn *txn, struct call *call, struct job *job, stru
 		return false;
 	if (request->force && job->state != JOB_FINISHED && !abandon(txn, call, job, err))
 		return false;
-	return !request->history || job->state != JOB_FINISHED || job_is_task(job) ||
-	       job_purge(txn, job->id.number, err);
+	if (request->history && job->state == JOB_FINISHED && !job_is_task(job))
+		return job_purge(txn, job->id.number, err);
+	if (request->history && !job_is_task(job))
+		list_add(call->arena, &call->reply.warnings,
+			 arena_printf(call->arena,
+				      "%s is being stopped; repeat qdel -x when it has ended, to "
+				      "delete its record",
+				      job_label(txn->arena, job, call->reply.server)));
+	return true;
 }
 
 static bool change_holds(struct txn *txn, struct call *call, struct job *job, struct error *err)
@@ -79,6 +86,10 @@ static bool signal_job(struct txn *txn, struct call *call, struct job *job, stru
 		return for_live_tasks(txn, call, job, signal_job, err);
 	if (!job_is_placed(job))
 		return fail(err, ERROR_JOB_STATE, "it is not running");
+	if (kind != REQUEST_SIGNAL &&
+	    job->state == (kind == REQUEST_SUSPEND ? JOB_SUSPENDED : JOB_RUNNING))
+		return fail(err, ERROR_JOB_STATE, "it is %s suspended",
+			    kind == REQUEST_SUSPEND ? "already" : "not");
 	if (kind != REQUEST_SIGNAL)
 		return job_change(txn, job,
 				  kind == REQUEST_SUSPEND ? EVENT_SUSPENDED : EVENT_RESUMED, how,

@@ -94,13 +94,35 @@ static bool add_details(struct txn *txn, struct call *call, struct error *err)
 	return true;
 }
 
+/* Operands may overlap. If they do, each job is given once, in the order of ids. */
+static void drop_repeats(struct arena *arena, const struct request *request, struct job_list *jobs)
+{
+	struct job_list sorted = { 0 };
+	size_t kept = 0;
+
+	if (request->names.n + MIN(request->queues.n, 1) < 2 ||
+	    !list_reserve(arena, &sorted, jobs->n))
+		return;
+	list_each (job, jobs)
+		list_add(arena, &sorted, *job);
+	list_sort(&sorted, by_id);
+	list_each (job, &sorted)
+		if (!kept || by_id(job, &sorted.at[kept - 1]) != 0)
+			sorted.at[kept++] = *job;
+	sorted.n = kept;
+	if (kept < jobs->n || request->tasks)
+		*jobs = sorted;
+}
+
 bool handle_list(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct request *request = &call->request;
 
-	return call_visit_named(txn, call, list_named, err) &&
-	       ((request->names.n && !request->queues.n) || list_all(txn, call, err)) &&
-	       (!request->details || add_details(txn, call, err));
+	if (!call_visit_named(txn, call, list_named, err) ||
+	    ((!request->names.n || request->queues.n) && !list_all(txn, call, err)))
+		return false;
+	drop_repeats(txn->arena, request, &call->reply.jobs);
+	return !request->details || add_details(txn, call, err);
 }
 
 static bool trace_named(struct txn *txn, struct call *call, struct job *job, struct error *err)
@@ -169,7 +191,8 @@ bool handle_nodes(struct txn *txn, struct call *call, struct error *err)
 	    !jobs_placed(txn, &call->reply.jobs, err))
 		return false;
 	list_each (name, &call->request.names) {
-		const struct node *node = config_node(&call->config, *name);
+		const struct node *node =
+			config_node(&call->config, call_node_name(txn->arena, call, *name));
 
 		if (node)
 			add_node(call, node, &records);

@@ -82,8 +82,16 @@ bool service_answer(const struct service *service, const char *caller, struct by
 	struct call call = { .caller = caller, .arena = reply->arena };
 	struct text_list warnings = { 0 };
 
-	if (codec_decode(call.arena, &request_schema, request, &call.request, err) &&
-	    load_config(service, &call, &warnings, err) &&
+	bool decoded = codec_decode(call.arena, &request_schema, request, &call.request, err);
+
+	/* qsub's standard error may be silent, but the job's comment is not. */
+	if (service->instance.notice)
+		list_add(call.arena,
+			 call.request.kind == REQUEST_SUBMIT ?
+				 &call.request.submission.detail.notices :
+				 &warnings,
+			 service->instance.notice);
+	if (decoded && load_config(service, &call, &warnings, err) &&
 	    (handlers[call.request.kind].traits & WRITES ? spool_write : spool_read)(
 		    service->spool, call.arena, transact, &call, err)) {
 		follow_up(service, &call, &warnings);
@@ -92,7 +100,8 @@ bool service_answer(const struct service *service, const char *caller, struct by
 					     .refused = true };
 		call_add_failure(&call, "", err);
 	}
-	call.reply.warnings = warnings;
+	list_each (warning, &warnings)
+		list_add(call.arena, &call.reply.warnings, *warning);
 	call.reply.spool_folder = service->instance.spool_folder;
 	codec_encode(reply, &reply_schema, &call.reply);
 	return arena_check(call.arena, err);

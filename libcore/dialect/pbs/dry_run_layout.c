@@ -97,12 +97,12 @@ void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out)
 		add_line(out, "Project", job->project);
 	if (job_is_array(job))
 		add_line(out, "Array",
-			 arena_printf(arena, "%" PRId64 " tasks (%s)%s", task_count(job),
-				      indices_format(arena, &job->array.all),
-				      job->array.limit ?
-					      arena_printf(arena, ", %" PRId64 " at a time",
-							   job->array.limit) :
-					      ""));
+			 arena_printf(
+				 arena, "%" PRId64 " task%s (%s)%s", task_count(job),
+				 plural(task_count(job)), indices_format(arena, &job->array.all),
+				 job->array.limit ? arena_printf(arena, ", %" PRId64 " at a time",
+								 job->array.limit) :
+						    ""));
 	add_line(out, "Needs",
 		 arena_printf(arena, "%s%s", explain_amount(arena, total),
 			      total.memory ? "" : "; no memory limit"));

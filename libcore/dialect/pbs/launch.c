@@ -10,11 +10,27 @@
 bool pbs_is_job_variable(const char *assignment)
 {
 	static const char *const prefixes[] = {
-		"PBS_O_",	"PBS_JOB",	    "PBS_ARRAY",    "PBS_NODE",
-		"PBS_QUEUE=",	"PBS_TASKNUM=",	    "PBS_MOMPORT=", "PBS_ENVIRONMENT=",
-		"PBS_ACCOUNT=", "PBS_NP=",	    "PBS_NUM_",	    "ENVIRONMENT=",
-		"NCPUS=",	"OMP_NUM_THREADS=", "TMPDIR=",	    "CUDA_VISIBLE_DEVICES=",
-		"PWD=",		"OLDPWD=",	    "SHLVL=",	    "_=",
+		"PBS_O_",
+		"PBS_JOB",
+		"PBS_ARRAY",
+		"PBS_NODE",
+		"PBS_QUEUE=",
+		"PBS_TASKNUM=",
+		"PBS_MOMPORT=",
+		"PBS_ENVIRONMENT=",
+		"PBS_ACCOUNT=",
+		"PBS_NP=",
+		"TICKQ_HEAD=",
+		"PBS_NUM_",
+		"ENVIRONMENT=",
+		"NCPUS=",
+		"OMP_NUM_THREADS=",
+		"TMPDIR=",
+		"CUDA_VISIBLE_DEVICES=",
+		"PWD=",
+		"OLDPWD=",
+		"SHLVL=",
+		"_=",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
@@ -138,6 +154,8 @@ static const char *expand(struct arena *arena, const struct job_view *view, cons
 
 static const char *in_folder(struct arena *arena, const char *folder, const char *name)
 {
+	while (text_after(name, "./") && name[2] != '/' && *folder)
+		name += 2;
 	if (*name == '/' || !*folder)
 		return name;
 	return arena_printf(arena, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
@@ -253,5 +271,5 @@ void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const 
 	launch->cookie = arena_printf(arena, "PBS_JOBCOOKIE=%s", noise);
 	launch->scratch_name =
 		arena_printf(arena, "pbs.%s", job_label(arena, view->job, view->server));
-	launch->kill_prefix = "=>> PBS: job killed: ";
+	launch->kill_prefix = "=>> PBS: ";
 }

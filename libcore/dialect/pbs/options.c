@@ -9,13 +9,24 @@
 
 #include <unistd.h>
 
+void pbs_settings_clear(struct pbs_settings *settings)
+{
+	*settings = (struct pbs_settings){ .arena = settings->arena,
+					   .where = "",
+					   .now = settings->now,
+					   .folder = settings->folder,
+					   .user = settings->user,
+					   .environment = settings->environment };
+	codec_clear(&submission_schema, &settings->submission);
+}
+
 bool pbs_settings_init(struct arena *arena, struct pbs_settings *settings, struct error *err)
 {
 	*settings = (struct pbs_settings){ .arena = arena,
-					   .where = "",
 					   .now = clock_date(),
+					   .user = process_user(arena),
 					   .environment = process_words(arena, environ) };
-	codec_clear(&submission_schema, &settings->submission);
+	pbs_settings_clear(settings);
 	return process_folder(arena, &settings->folder, err);
 }
 
@@ -320,7 +331,7 @@ const struct option pbs_job_options[] = {
 	{ "-R", "STREAMS", NULL, APPLIED_BY(ignore_removal) },
 	{ "-S", "SHELL", "the interpreter of the script", APPLIED_BY(set_shell) },
 	{ "-u", "USER", NULL, APPLIED_BY(set_user) },
-	{ "-W", "NAME=VALUE", "depend=afterok:JOB, block=true, umask=022, max_run_subjobs=N",
+	{ "-W", "NAME=VALUE", "depend=afterok:JOB, umask=022, max_run_subjobs=N; qsub: block=true",
 	  APPLIED_BY(set_attributes) },
 	{ 0 },
 };

@@ -9,7 +9,7 @@ struct pbs_settings {
 	struct arena *arena;
 	const char *where; /* of the directive being read; empty on the command line */
 	int64_t now;
-	const char *folder;
+	const char *folder, *user;
 	struct text_list environment;
 
 	struct submission submission;
@@ -25,5 +25,8 @@ extern const struct option pbs_job_options[], pbs_qsub_options[], pbs_qalter_opt
 /* Takes in this process's folder, environment and time. */
 MUST_CHECK bool pbs_settings_init(struct arena *arena, struct pbs_settings *settings,
 				  struct error *err);
+
+/* Forgets all options. */
+void pbs_settings_clear(struct pbs_settings *settings);
 
 #endif

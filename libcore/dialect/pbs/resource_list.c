@@ -309,6 +309,11 @@ static bool read_setting(struct reading *reading, const char *name, const char *
 	bool is_property =
 		!value && (place == IN_NODES || (resource && text_is(resource->name, "gpu")));
 
+	if (!value && place == JOB_WIDE && char_in(*name, DIGITS))
+		return fail(reading->err, ERROR_VALUE,
+			    "\"%.80s\" is not a resource; a comma separates resources, so write a "
+			    "fraction with a point, like 1.5gb",
+			    name);
 	if (!text_only(name, NAME_CHARACTERS))
 		return fail(
 			reading->err, ERROR_VALUE,
@@ -431,6 +436,8 @@ bool pbs_resources_read(struct arena *arena, const struct written_resources *wri
 	list_each (item, written)
 		if (!read_written(&reading, item))
 			return false;
+	if (wish->given & WISH_CHUNKS && wish->given & WISH_CORES)
+		notice(&reading, "ncpus counts for the whole job, and overrides ppn and procs");
 	if (wish->given & (WISH_MEMORY | WISH_MEMORY_PER_CORE))
 		return true;
 	wish->whole_job.each.memory = reading.virtual_memory;

@@ -26,7 +26,7 @@ static bool apply_directive(struct pbs_settings *settings, const char *file,
 
 	settings->where = arena_printf(settings->arena, "%s:%d", file, directive->line);
 	if (options_parse(settings->arena, qsub_tables, &directive->words, settings, &stray, err)) {
-		if (!stray.words.n && !settings->dry_run && !settings->json)
+		if (!stray.words.n && !stray.question && !settings->dry_run && !settings->json)
 			return true;
 		if (stray.words.n)
 			error_set(err, ERROR_USAGE,
@@ -35,7 +35,7 @@ static bool apply_directive(struct pbs_settings *settings, const char *file,
 				  stray.words.at[0]);
 		else
 			error_set(err, ERROR_USAGE,
-				  "--dry-run and --json belong on the command line");
+				  "options that start with -- belong on the command line");
 	}
 	if (err->kind == ERROR_USAGE)
 		err->kind = ERROR_DIRECTIVE;
@@ -81,7 +81,7 @@ static void add_variables(struct pbs_settings *settings)
 		const char *value = variable_get(&settings->environment, recorded[i]);
 
 		if (!value && text_is(recorded[i], "LOGNAME"))
-			value = process_user(arena);
+			value = settings->user;
 		if (value)
 			list_add(arena, &all,
 				 arena_printf(arena, "PBS_O_%s=%s", recorded[i], value));
@@ -109,7 +109,7 @@ static const char *sample_path(const struct pbs_settings *settings, enum stream_
 		.id = { variant, submission->tasks.n || !*submission->name ? variant : NO_INDEX },
 		.name = text_or(submission->name, slot.node),
 		.queue = text_or(submission->queue, slot.node),
-		.owner = process_user(settings->arena),
+		.owner = settings->user,
 		.slots = { &slot, 1, 1 },
 	};
 
@@ -205,8 +205,8 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_lis
 	if (settings->json && !settings->dry_run)
 		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
 	prefix = prefix ? prefix : "#PBS";
-	if (!pbs_settings_init(arena, settings, err) ||
-	    !choose_work(operands, &path, &detail->program, err))
+	pbs_settings_clear(settings);
+	if (!choose_work(operands, &path, &detail->program, err))
 		return false;
 	submission->name =
 		path ? arena_text(arena, path_base(path), strnlen(path_base(path), NAME_LIMIT)) :
