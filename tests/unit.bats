@@ -1,0 +1,10 @@
+#!/usr/bin/env bats
+# The C unit tests of the pure parts, from tests/unit.
+
+load helpers
+
+@test "units, host ranges and the showing of text" { "$TICKQ_BUILD/obj/tests/unit/test_base"; }
+@test "the codec" { "$TICKQ_BUILD/obj/tests/unit/test_codec"; }
+@test "indices, states, dependencies and decay" { "$TICKQ_BUILD/obj/tests/unit/test_model"; }
+@test "directives, repairs and option values" { "$TICKQ_BUILD/obj/tests/unit/test_dialect"; }
+@test "the share tree, placement and the plan" { "$TICKQ_BUILD/obj/tests/unit/test_policy"; }
