@@ -42,8 +42,8 @@ static bool choose_style(struct settings *settings, struct error *err)
 
 	if (!pbs_parse_format(settings->format, &style->json, err))
 		return false;
-	if (style->json && !settings->full)
-		return fail(err, ERROR_USAGE, "-F json goes with -f");
+	if (style->json && (!settings->full || settings->limits))
+		return fail(err, ERROR_USAGE, "-F json goes with -f, and not with -q");
 	if (style->one_line && !settings->full && !style->nodes && !style->comments)
 		return fail(err, ERROR_USAGE, "-1 goes with -n, -s or -f");
 	if (settings->queues + settings->limits + settings->server > 1 ||

@@ -219,9 +219,18 @@ static bool read_chunks(struct reading *reading, const char *name, const char *v
 		struct text_list parts = text_split(reading->arena, *piece, ':');
 		struct chunk chunk = { .count = 1, .host = "" };
 
-		list_each (part, &parts)
+		list_each (part, &parts) {
+			const struct text_list earlier = {
+				parts.at, MIN((size_t)(part - parts.at), (size_t)RESOURCE_LIMIT), 0
+			};
+
+			if (strchr(*part, '=') && variable_get(&earlier, *part))
+				return fail(reading->err, ERROR_VALUE,
+					    "one chunk of %s gives %.*s twice; join chunks with +",
+					    name, (int)MIN(strcspn(*part, "="), 80), *part);
 			if (!read_part(reading, *part, part == parts.at, place, &chunk))
 				return false;
+		}
 		list_add(reading->arena, &resources->chunks, chunk);
 	}
 	if (place == IN_NODES && !(reading->wish->given & WISH_ARRANGEMENT)) {
@@ -293,6 +302,15 @@ static const struct resource *find(const char *name)
 
 static const char *near_miss(const char *name)
 {
+	static const char *const slips[][2] = { { "cpu", "ncpus" },
+						{ "cpus", "ncpus" },
+						{ "ncores", "ncpus" },
+						{ "memory", "mem" },
+						{ "time", "walltime" } };
+
+	for (size_t i = 0; i < COUNT_OF(slips); i++)
+		if (strcasecmp(name, slips[i][0]) == 0)
+			return slips[i][1];
 	for (size_t i = 0; i < COUNT_OF(resources) && resources[i].read; i++)
 		if (text_distance(name, resources[i].name) <=
 		    (strlen(resources[i].name) >= 8 ? 2U : 1U))
@@ -405,20 +423,34 @@ bool pbs_resources_gather(struct arena *arena, const char *text, const char *whe
 
 static bool refuse_mix(const struct written_resources *written, struct error *err)
 {
-	bool has_select = false;
+	const char *chunks_from = NULL;
 
-	list_each (item, written)
-		has_select |= strcasecmp(item->name, "select") == 0;
 	list_each (item, written) {
 		const struct resource *resource = find(item->name);
 
-		if (has_select && resource && item->value && resource->traits & NOT_WITH_SELECT) {
+		if (resource && resource->wish == WISH_CHUNKS &&
+		    !(chunks_from && text_is(chunks_from, "select")))
+			chunks_from = resource->name;
+	}
+	list_each (item, written) {
+		const struct resource *resource = find(item->name);
+
+		if (!chunks_from || !resource || !item->value ||
+		    !(resource->traits & NOT_WITH_SELECT) || text_is(resource->name, chunks_from))
+			continue;
+		bool with_select = text_is(chunks_from, "select");
+		if (resource->wish == WISH_CHUNKS)
+			error_set(err, with_select ? ERROR_RESOURCE_MIX : ERROR_VALUE,
+				  "%s; it and %s say the same in two ways, so keep one", item->name,
+				  chunks_from);
+		else if (with_select)
 			error_set(err, ERROR_RESOURCE_MIX,
 				  "%s; put it inside select, like select=1:ncpus=4:mem=8gb",
 				  item->name);
-			error_place(err, item->where);
-			return false;
-		}
+		else
+			continue;
+		error_place(err, item->where);
+		return false;
 	}
 	return true;
 }

@@ -28,7 +28,12 @@ static bool apply_directive(struct pbs_settings *settings, const char *file,
 	if (options_parse(settings->arena, qsub_tables, &directive->words, settings, &stray, err)) {
 		if (!stray.words.n && !stray.question && !settings->dry_run && !settings->json)
 			return true;
-		if (stray.words.n)
+		if (stray.words.n && strchr(stray.words.at[0], '='))
+			error_set(err, ERROR_USAGE,
+				  "\"%.80s\" is not an option; join a list with commas, and write "
+				  "NAME=VALUE with no blanks",
+				  stray.words.at[0]);
+		else if (stray.words.n)
 			error_set(err, ERROR_USAGE,
 				  "\"%.80s\" is not an option; put quotes round a value with "
 				  "blanks, and # before a comment",
@@ -58,6 +63,11 @@ static bool apply_directives(struct pbs_settings *settings, const char *file, co
 	if (!own && directives_count(script, "#SBATCH"))
 		notice(settings,
 		       "the script's #SBATCH lines were not read: write them as #PBS lines");
+	if (text_is(prefix, "#PBS") &&
+	    (directives_count(script, "#pbs") || directives_count(script, "#PBS:")))
+		notice(settings, "lines that start with #pbs or #PBS: are comments; write #PBS");
+	if (!script[strspn(script, BLANKS "\n")])
+		notice(settings, "the script is empty");
 	if (directives.first_late_line)
 		notice(settings, arena_printf(settings->arena,
 					      "%s:%d: a %s line after the first command is ignored",
@@ -163,6 +173,11 @@ static bool check_stream(struct pbs_settings *settings, enum stream_kind kind, s
 		return true;
 	while (path[same] && path[same] == other[same])
 		same++;
+	if (strchr(stream->path, '$') && strchr(path_base(path), '$'))
+		notice(settings, arena_printf(arena,
+					      "%.200s names a variable that the job does not have, "
+					      "so the $ stays in the file's name",
+					      stream->path));
 	if (strchr(path + same, '/'))
 		notice(settings, arena_printf(arena,
 					      "the folder of %.200s depends on the job, and must "
@@ -174,6 +189,33 @@ static bool check_stream(struct pbs_settings *settings, enum stream_kind kind, s
 		return true;
 	error_place(err, text_or(where, ""));
 	return false;
+}
+
+/* Only a notice, as a node may have what this host lacks. */
+static void look_for_program(struct pbs_settings *settings)
+{
+	const struct job_detail *detail = &settings->submission.detail;
+	const char *program = detail->program.n ? detail->program.at[0] : detail->shell;
+
+	if (*program == '/' && access(program, X_OK) != 0)
+		notice(settings,
+		       arena_printf(settings->arena, "%.200s cannot be run on this host: %s",
+				    program, strerror(errno)));
+}
+
+static bool spare_script(const struct pbs_settings *settings, const char *script, struct error *err)
+{
+	struct stat own, written;
+
+	for (enum stream_kind kind = STREAM_OUTPUT; script && kind <= STREAM_ERROR; kind++)
+		if (stat(sample_path(settings, kind, 0), &written) == 0 &&
+		    S_ISREG(written.st_mode) && stat(script, &own) == 0 &&
+		    own.st_dev == written.st_dev && own.st_ino == written.st_ino)
+			return fail(err, ERROR_SCRIPT,
+				    "the job's output would overwrite its script, %s; give -o and "
+				    "-e other paths",
+				    script);
+	return true;
 }
 
 static bool choose_work(const struct operands *operands, const char **path,
@@ -228,8 +270,9 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_lis
 	detail->submit_folder = settings->folder;
 	detail->arguments = *arguments;
 	add_variables(settings);
+	look_for_program(settings);
 	return check_stream(settings, STREAM_OUTPUT, err) &&
-	       check_stream(settings, STREAM_ERROR, err);
+	       check_stream(settings, STREAM_ERROR, err) && spare_script(settings, path, err);
 }
 
 bool pbs_prepare_alteration(struct pbs_settings *settings, const struct text_list *arguments,

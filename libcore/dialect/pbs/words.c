@@ -269,6 +269,9 @@ static const char *first_line(struct arena *arena, const char *command,
 		return arena_printf(arena, "%s: %s %s", command, phrase ? phrase : "job", subject);
 	if (!phrase)
 		return arena_printf(arena, "%s: %s%s", command, where, failure->text);
+	/* These phrases run on into a name. */
+	if (failure->kind == ERROR_RESOURCE_MIX || failure->kind == ERROR_UNKNOWN_RESOURCE)
+		return arena_printf(arena, "%s: %s%s: %s", command, where, phrase, failure->text);
 	return arena_printf(
 		arena, "%s: %s%s %s%s", command, phrase,
 		failure->kind == ERROR_UNKNOWN_JOB || failure->kind == ERROR_DENIED ? "" : ":",
