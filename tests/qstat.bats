@@ -306,7 +306,7 @@ workq                0     4 yes yes     1     1     1     1     0     0 Exe*"
 	assert_equal "$(qstat -B | sed 's/ *$//')" "\
 Server             Max   Tot   Que   Run   Hld   Wat   Trn   Ext Status
 ---------------- ----- ----- ----- ----- ----- ----- ----- ----- -----------
-$(printf %-16s "$(marked 16 "$server")")     0     4     1     1     1     1     0     0 Active"
+$(printf %-16s "$server")     0     4     1     1     1     1     0     0 Active"
 	local counts='Transit:0 Queued:1 Held:1 Waiting:1 Running:1 Exiting:0 Begun:0 '
 	assert_equal "$(qstat -Qf | head -n 1)" "Queue: workq"
 	assert_contains "$(qstat -Qfw)" $'\n    total_jobs = 4\n    state_count = '"$counts"$'\n'

@@ -394,7 +394,7 @@ repeat() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 }
 
 @test "requests just within the limits are taken" {
-	configure 'autostart = false' 'node "localhost" { cores = 65536  memory = "1tb" }'
+	configure 'autostart = false' 'node "n[1-256]" { cores = 256  address = "127.0.0.1" }'
 	each plans <<-'END'
 		-N "$(repeat 230 n)" | .name|length | 230
 		-J 1-10000000 | .tasks | 10000000
