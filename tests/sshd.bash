@@ -94,6 +94,7 @@ teardown_nodes() {
 	for file in "$BATS_TEST_TMPDIR"/nodes/*/pid; do
 		[ ! -e "$file" ] || stop_sshd "$(basename "$(dirname "$file")")"
 	done
+	tail -v -n 3 "$BATS_TEST_TMPDIR"/nodes/*/log || : # shown only if the test has failed
 }
 
 # break_ssh before|after TEXT [FILE]: see tools/breaking-ssh.
