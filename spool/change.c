@@ -131,13 +131,38 @@ static bool judge(struct txn *txn, const struct dependency *dependency, struct j
 	return true;
 }
 
-bool job_is_unsettled(struct txn *txn, const struct job *job, bool *unsettled, struct error *err)
+static int compare_with_id(const void *id, const void *job)
+{
+	return job_id_compare(*(const struct job_id *)id, ((const struct job *)job)->id);
+}
+
+static const struct job *find_live(const struct job_list *live, struct job_id id)
+{
+	return live->n ? bsearch(&id, live->at, live->n, sizeof *live->at, compare_with_id) : NULL;
+}
+
+bool job_is_unsettled(struct txn *txn, const struct job_list *live, const struct job *job,
+		      bool *unsettled, struct error *err)
 {
 	struct judgement judgement = { .verdict = VERDICT_NOT_YET };
 
-	for (size_t i = 0; i < job->dependencies.n && judgement.verdict == VERDICT_NOT_YET; i++)
-		if (!judge(txn, &job->dependencies.at[i], &judgement, err))
+	for (size_t i = 0; i < job->dependencies.n && judgement.verdict == VERDICT_NOT_YET; i++) {
+		const struct dependency *dependency = &job->dependencies.at[i];
+
+		if (dependency->met)
+			continue;
+		const struct job *parent = find_live(live, dependency->on);
+		const struct job *array =
+			parent ?
+				NULL :
+				find_live(live, (struct job_id){ dependency->on.number, NO_INDEX });
+		if (parent)
+			judgement.verdict = dependency_verdict(dependency->kind, parent);
+		else if (!(array &&
+			   indices_contain(&array->array.untouched, dependency->on.index)) &&
+			 !judge(txn, dependency, &judgement, err))
 			return false;
+	}
 	*unsettled = judgement.verdict != VERDICT_NOT_YET;
 	return true;
 }
@@ -195,4 +220,36 @@ bool job_settle(struct txn *txn, struct job *job, struct error *err)
 		return job_end(txn, job, (struct ending){ .cause = END_DEPENDENCY, .text = never },
 			       txn->now_ms, err);
 	return !*met || job_change(txn, job, EVENT_DEPENDENCY_MET, met, err);
+}
+
+static bool settle_stored(struct txn *txn, struct job_id id, bool *ended, struct error *err)
+{
+	struct arena scratch = { 0 }, *lasting = txn->arena;
+	struct job job;
+	bool found;
+
+	txn->arena = &scratch;
+	bool ok = job_find(txn, id, &job, &found, err);
+	if (ok && found && job.state == JOB_PENDING) {
+		ok = job_settle(txn, &job, err) && arena_check(&scratch, err);
+		*ended |= job.state == JOB_FINISHED;
+	}
+	txn->arena = lasting;
+	arena_free(&scratch);
+	return ok;
+}
+
+/* In the order of ids, so that a failure runs down a whole chain in one sweep. */
+bool jobs_settle(struct txn *txn, const struct job_list *live, struct error *err)
+{
+	bool ended = false;
+
+	list_each (job, live) {
+		bool unsettled = ended && job_awaited(job);
+
+		if ((!unsettled && !job_is_unsettled(txn, live, job, &unsettled, err)) ||
+		    (unsettled && !settle_stored(txn, job->id, &ended, err)))
+			return false;
+	}
+	return true;
 }

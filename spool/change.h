@@ -20,9 +20,9 @@ MUST_CHECK bool job_end(struct txn *txn, struct job *job, struct ending ending, 
 /* Ends a pending job, and asks for the end of one that runs, or of an array's tasks. */
 MUST_CHECK bool job_stop(struct txn *txn, struct job *job, const char *why, struct error *err);
 
-/* Whether job_settle would do anything. */
-MUST_CHECK bool job_is_unsettled(struct txn *txn, const struct job *job, bool *unsettled,
-				 struct error *err);
+/* Whether job_settle would do anything. `live` holds all live jobs, and spares looking them up. */
+MUST_CHECK bool job_is_unsettled(struct txn *txn, const struct job_list *live,
+				 const struct job *job, bool *unsettled, struct error *err);
 
 /* Marks, in the struct only, the dependencies that are now met and lists them; or says why one
  * never can be. */
@@ -31,5 +31,8 @@ MUST_CHECK bool job_judge(struct txn *txn, struct job *job, const char **met, co
 
 /* Judges the job's dependencies and records the outcome, which may be its end. */
 MUST_CHECK bool job_settle(struct txn *txn, struct job *job, struct error *err);
+
+/* Settles every job among `live` that needs it, and those that wait on any that ends meanwhile. */
+MUST_CHECK bool jobs_settle(struct txn *txn, const struct job_list *live, struct error *err);
 
 #endif

@@ -152,6 +152,22 @@ restart_node() {
 	has_lines once.runs 1
 }
 
+@test "a job that an orderly shutdown ends runs again after the restart" {
+	local_node "cores = 1 state_dir = \"$PWD/state\"" 'autostart = false'
+	id=$(submit_gated job)
+	sched 3>&-
+	wait_at_gate job
+	wait_until none_running tickq-agent
+	signal_own TERM tickq-shepherd
+	wait_until none_running tickq-shepherd
+	: >sessions
+	restart_node
+	open_gate job
+	wait_until queue_is_empty
+	assert_attribute "$id" Exit_status 0
+	has_lines job.runs 2
+}
+
 @test "a job deleted before its node restarts is not rerun" {
 	local_node "cores = 1 state_dir = \"$PWD/state\"" 'autostart = false'
 	id=$(submit "echo \$\$ >>sessions; $(gate job)")

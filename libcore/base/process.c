@@ -138,6 +138,16 @@ void process_lift_limits(void)
 	}
 }
 
+void process_keep_descriptors_free(int newest)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)newest + 32 > limit.rlim_cur) {
+		limit.rlim_cur = MIN(2 * limit.rlim_cur, limit.rlim_max);
+		BEST_EFFORT(setrlimit(RLIMIT_NOFILE, &limit));
+	}
+}
+
 void process_reset_signals(void)
 {
 	sigset_t none;

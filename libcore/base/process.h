@@ -29,6 +29,12 @@ MUST_CHECK bool process_prepare(struct error *err);
  */
 void process_lift_limits(void);
 
+/*
+ * Raises the soft limit on descriptors if this one is near it. Not sooner: children inherit the
+ * limit, and old programs fail under a high one.
+ */
+void process_keep_descriptors_free(int newest);
+
 /* Every signal gets its default action and is unblocked. */
 void process_reset_signals(void);
 

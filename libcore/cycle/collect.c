@@ -46,8 +46,10 @@ static bool requeue(struct txn *txn, struct collection *collection, struct job *
 static bool apply_run(struct txn *txn, struct collection *collection, struct job *job,
 		      const struct run_status *run, struct error *err)
 {
-	bool same = job->session == run->session && job->used.wall_ms == run->used.wall_ms;
+	bool same = job->claimed && job->session == run->session &&
+		    job->used.wall_ms == run->used.wall_ms;
 
+	job->claimed = true;
 	job->session = run->session;
 	job->used = run->used;
 	if (run->progress == PROGRESS_RUNNING)
@@ -84,7 +86,7 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 		const struct run_status *run = report_find(report, job->id, job->attempt);
 		busy = true;
 		if (run ? !apply_run(txn, collection, job, run, err) :
-			  (amnesia || job->session) &&
+			  (amnesia || job->claimed) &&
 				    !finish(txn, collection, job, forgotten, 0, err))
 			return false;
 	}

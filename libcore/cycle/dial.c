@@ -9,10 +9,13 @@
 /* A healthy node answers within this; until then it is too early to say why a job waits. */
 #define BRISK_ANSWER_MS (2 * SECOND_MS)
 
+/* A connection that no job has needed for so long is given up. */
+#define IDLE_LINK_MS (600 * SECOND_MS)
+
 struct dialler {
 	struct cycle *cycle;
 	struct outlook *outlook;
-	bool job_waits;
+	bool job_waits, starting;
 	size_t under_way;
 	int64_t now;
 };
@@ -55,10 +58,20 @@ static void consider(struct dialler *dialler, const struct node *node,
 		if (dialler->now < link->retry_at) {
 			outlook->again_at = MIN(outlook->again_at, link->retry_at);
 		} else if (may_dial) {
-			dial(dialler->cycle, link, node);
+			struct node settings = *node;
+
+			/* A new state folder must wait for the jobs that are in the old one. */
+			if (has_claims)
+				settings.state_folder = record->settings.state_folder;
+			dial(dialler->cycle, link, &settings);
 			dialler->under_way++;
 		}
 	}
+	if (needed || link->state != LINK_UP)
+		link->needed_at = dialler->now;
+	else if (dialler->now > link->needed_at + IDLE_LINK_MS && !link_awaits_answer(link) &&
+		 !dialler->starting)
+		link_cut(link);
 	if (link->state != LINK_DIALLING)
 		return;
 	outlook->needs_answer |= needed;
@@ -66,10 +79,11 @@ static void consider(struct dialler *dialler, const struct node *node,
 		outlook->settled_at = MAX(outlook->settled_at, link->dialled_at + BRISK_ANSWER_MS);
 }
 
-void dial_nodes(struct cycle *cycle, const struct node_record_list *records, bool job_waits,
-		struct outlook *outlook)
+void dial_nodes(struct cycle *cycle, const struct node_record_list *records,
+		const struct plan *plan, struct outlook *outlook)
 {
-	struct dialler dialler = { cycle, outlook, job_waits, 0, clock_boot_ms() };
+	struct dialler dialler = { cycle, outlook,	  plan->wants_nodes, plan->starts.n > 0,
+				   0,	  clock_boot_ms() };
 
 	list_each (link, &cycle->links)
 		dialler.under_way += (*link)->state == LINK_DIALLING &&

@@ -69,6 +69,7 @@ static bool open_pipe(int *ours, int *theirs, bool we_write, struct error *err)
 
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return fail_errno(err, "cannot make a pipe");
+	process_keep_descriptors_free(MAX(ends[0], ends[1]));
 	*ours = ends[we_write];
 	*theirs = ends[!we_write];
 	return fcntl(*ours, F_SETFL, O_NONBLOCK) == 0 || fail_errno(err, "cannot set up a pipe");
@@ -147,6 +148,15 @@ void link_close(struct link *link)
 	link->has_report = false;
 }
 
+void link_cut(struct link *link)
+{
+	/* The child is reaped only here, so its number cannot have been given out again. */
+	if (link->pid > 0 && (kill(-link->pid, SIGKILL) == 0 || errno == ESRCH))
+		BEST_EFFORT(waitpid(link->pid, NULL, 0));
+	link->pid = 0;
+	link_close(link);
+}
+
 void link_fail(struct link *link, const char *cause)
 {
 	const char *words = last_words(link);
@@ -158,11 +168,7 @@ void link_fail(struct link *link, const char *cause)
 		link->failures = 0;
 	link->retry_at = now + MIN(RETRY_FIRST_MS << MIN(link->failures, 10), RETRY_SLOWEST_MS);
 	link->failures++;
-	/* The child is reaped only here, so its number cannot have been given out again. */
-	if (link->pid > 0 && (kill(-link->pid, SIGKILL) == 0 || errno == ESRCH))
-		BEST_EFFORT(waitpid(link->pid, NULL, 0));
-	link->pid = 0;
-	link_close(link);
+	link_cut(link);
 }
 
 bool link_awaits_answer(const struct link *link)
@@ -181,22 +187,16 @@ void link_send(struct link *link, struct orders *orders)
 
 void link_watch(const struct link *link, struct pollfd fds[LINK_POLL_FDS])
 {
-	bool open = link->state != LINK_CLOSED;
-
-	fds[FROM_AGENT] =
-		(struct pollfd){ .fd = open ? link->channel.read_fd : NO_FD, .events = POLLIN };
-	fds[TO_AGENT] = (struct pollfd){ .fd = open && channel_has_output(&link->channel) ?
-						       link->channel.write_fd :
-						       NO_FD,
-					 .events = POLLOUT };
-	fds[AGENT_ERRORS] =
-		(struct pollfd){ .fd = open ? link->error_fd : NO_FD, .events = POLLIN };
+	fds[FROM_AGENT] = (struct pollfd){ .fd = link->channel.read_fd, .events = POLLIN };
+	fds[TO_AGENT] =
+		(struct pollfd){ .fd = channel_has_output(&link->channel) ? link->channel.write_fd :
+									    NO_FD,
+				 .events = POLLOUT };
+	fds[AGENT_ERRORS] = (struct pollfd){ .fd = link->error_fd, .events = POLLIN };
 }
 
 int64_t link_deadline(const struct link *link)
 {
-	if (link->state == LINK_CLOSED)
-		return NEVER;
 	return link->state == LINK_DIALLING ? link->dialled_at + DIAL_PATIENCE_MS :
 					      link->heard_at + SILENCE_PATIENCE_MS;
 }
@@ -238,8 +238,6 @@ void link_serve(struct link *link, const struct pollfd fds[LINK_POLL_FDS])
 {
 	struct error err;
 
-	if (link->state == LINK_CLOSED)
-		return;
 	if (fds[AGENT_ERRORS].revents)
 		hear_errors(link);
 	if ((fds[FROM_AGENT].revents && !hear_agent(link, &err)) ||

@@ -38,8 +38,8 @@ struct link {
 	int64_t serial;		/* of the last orders sent */
 	struct buf last_orders; /* encoded, without launches */
 
-	int64_t failures;			/* in a row */
-	int64_t dialled_at, heard_at, retry_at; /* on the boot clock */
+	int64_t failures;				   /* in a row */
+	int64_t dialled_at, heard_at, needed_at, retry_at; /* on the boot clock */
 };
 struct link_list LIST_OF(struct link *);
 
@@ -52,11 +52,15 @@ struct link *link_find(const struct link_list *links, const char *name);
 void link_dial(struct link *link, const struct node *node, const struct hello *hello);
 void link_send(struct link *link, struct orders *orders);
 void link_fail(struct link *link, const char *cause);
+/* Neither counts as a failure. A sched that stays cuts a link; one that leaves need only close it.
+ */
+void link_cut(struct link *link);
 void link_close(struct link *link);
 
 bool link_awaits_answer(const struct link *link);
 
-/* Poll what link_watch asks for until link_deadline, then call link_serve with the outcome. */
+/* Of a link that is not closed: poll what link_watch asks for until link_deadline, then link_serve.
+ */
 void link_watch(const struct link *link, struct pollfd fds[LINK_POLL_FDS]);
 int64_t link_deadline(const struct link *link);
 void link_serve(struct link *link, const struct pollfd fds[LINK_POLL_FDS]);

@@ -28,7 +28,8 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 	    !usage_load(txn, &snapshot->usage, err) || !node_records_load(txn, &pass->records, err))
 		return false;
 	for (size_t i = 0; i < snapshot->jobs.n && !pass->unsettled; i++)
-		if (!job_is_unsettled(txn, &snapshot->jobs.at[i], &pass->unsettled, err))
+		if (!job_is_unsettled(txn, &snapshot->jobs, &snapshot->jobs.at[i], &pass->unsettled,
+				      err))
 			return false;
 	snapshot->nodes = site_nodes(txn->arena, &pass->cycle->config.nodes, &pass->records);
 	list_each (node, &snapshot->nodes) {
@@ -40,21 +41,9 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 	return true;
 }
 
-/* In the order of ids, so that a failure runs down a whole chain in one sweep. */
-static bool settle_dependencies(struct txn *txn, void *context, struct error *err)
+static bool settle_dependencies(struct txn *txn, void *pass, struct error *err)
 {
-	const struct pass *pass = context;
-
-	list_each (seen, &pass->snapshot.jobs) {
-		struct job job;
-		bool found;
-
-		if (job_awaited(seen) &&
-		    (!job_find(txn, seen->id, &job, &found, err) ||
-		     (found && job.state == JOB_PENDING && !job_settle(txn, &job, err))))
-			return false;
-	}
-	return true;
+	return jobs_settle(txn, &((const struct pass *)pass)->snapshot.jobs, err);
 }
 
 static bool mark_claims(struct txn *txn, const char *node, struct error *err)
@@ -193,7 +182,7 @@ bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
 	}
 	if (!plan(scratch, &pass.snapshot, &cycle->config.policy, pass.now, &pass.plan, err))
 		return false;
-	dial_nodes(cycle, &pass.records, pass.plan.wants_nodes, outlook);
+	dial_nodes(cycle, &pass.records, &pass.plan, outlook);
 	pass.store_reasons = !outlook->settled_at;
 	if (has_news(&pass) && !spool_write(cycle->spool, scratch, commit, &pass, err))
 		return false;

@@ -164,25 +164,29 @@ static int64_t leaving_time(const struct scheduler *scheduler)
 
 static bool await_news(struct scheduler *scheduler, struct error *err)
 {
-	const struct link_list *links = &scheduler->cycle.links;
-	size_t count = 1 + LINK_POLL_FDS * links->n;
-	struct pollfd *fds = arena_alloc(&scheduler->cycle.scratch, count, sizeof *fds);
+	struct arena *scratch = &scheduler->cycle.scratch;
 	int64_t deadline = links_have_news(scheduler) ?
 				   0 :
 				   MIN(next_pass_at(scheduler), leaving_time(scheduler));
+	struct link_list open = { 0 };
 
-	if (!fds)
+	list_each (link, &scheduler->cycle.links)
+		if ((*link)->state != LINK_CLOSED)
+			list_add(scratch, &open, *link);
+	size_t count = 1 + LINK_POLL_FDS * open.n;
+	struct pollfd *fds = arena_alloc(scratch, count, sizeof *fds);
+	if (!fds || scratch->exhausted)
 		return out_of_memory(err);
 	fds[0] = (struct pollfd){ .fd = scheduler->tenure.bell, .events = POLLIN };
-	for (size_t i = 0; i < links->n; i++) {
-		link_watch(links->at[i], &fds[1 + LINK_POLL_FDS * i]);
-		deadline = MIN(deadline, link_deadline(links->at[i]));
+	for (size_t i = 0; i < open.n; i++) {
+		link_watch(open.at[i], &fds[1 + LINK_POLL_FDS * i]);
+		deadline = MIN(deadline, link_deadline(open.at[i]));
 	}
 	if (poll(fds, count, clock_timeout(deadline)) < 0)
-		return errno == EINTR || fail_errno(err, "cannot wait for %zu nodes", links->n);
+		return errno == EINTR || fail_errno(err, "cannot wait for %zu nodes", open.n);
 	scheduler->pass_due |= fds[0].revents != 0;
-	for (size_t i = 0; i < links->n; i++)
-		link_serve(links->at[i], &fds[1 + LINK_POLL_FDS * i]);
+	for (size_t i = 0; i < open.n; i++)
+		link_serve(open.at[i], &fds[1 + LINK_POLL_FDS * i]);
 	return true;
 }
 

@@ -30,7 +30,7 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(18, job, eligible), VALUE(19, job, started), VALUE(20, job, ended),
        VALUE(21, job, attempt), RECORDS(22, job, slots, slot), VALUE(23, job, session),
        VALUE(24, job, signal_count), VALUES(25, job, signals), RECORD(26, job, used, consumption),
-       RECORD(27, job, ending, ending), VALUE(28, job, reruns));
+       RECORD(27, job, ending, ending), VALUE(28, job, reruns), VALUE(29, job, claimed));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 

@@ -108,6 +108,7 @@ struct job {
 	int64_t attempt;	/* times that it was sent to a node */
 	int64_t reruns;		/* runs that had begun, and were lost */
 	struct slot_list slots; /* the script runs on the node of the first */
+	bool claimed;		/* that node has reported this attempt */
 	int64_t session;
 	int64_t signal_count;
 	struct int_list signals; /* the last few that were sent */

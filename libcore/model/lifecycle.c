@@ -75,6 +75,7 @@ static void forget_run(struct job *job)
 	job->slots = (struct slot_list){ 0 };
 	job->signals = (struct int_list){ 0 };
 	job->used = (struct consumption){ 0 };
+	job->claimed = false;
 	job->started = job->session = job->signal_count = 0;
 }
 

@@ -15,7 +15,8 @@
 #define LABEL_LIMIT 128 /* the name of a queue or a project */
 #define TEXT_LIMIT 4000 /* a path, an account and the like */
 #define DEPENDENCY_LIMIT 20000
-#define SELECTION_LIMIT 1000000 /* jobs and tasks named in one request */
+#define SELECTION_LIMIT 100000	 /* jobs and tasks named in one request */
+#define RANGE_WORK_LIMIT 3000000 /* those tasks, times the ranges of their arrays */
 #define PRIORITY_LEAST (-1024)
 #define PRIORITY_MOST 1023
 
@@ -119,8 +120,8 @@ struct reply {
 	struct job_list jobs;
 	struct job_detail_list details; /* none, or one for each run of jobs with the same number */
 	struct slot_list would_start;	/* a dry run: where the job would start now, if it would */
-	struct event_list events;
-	struct queue_list queues; /* the default one first */
+	struct event_list events;	/* of each job in turn, as many as its revision */
+	struct queue_list queues;	/* the default one first */
 	struct node_view_list nodes;
 	int64_t last_pass;
 	const char *spool_folder;

@@ -17,7 +17,8 @@ SCHEMA(member, VALUE(1, member, pid), VALUE(2, member, born));
 
 SCHEMA(claim_state, RECORD(1, claim_state, run, run_status), VALUE(2, claim_state, boot_id),
        VALUE(3, claim_state, cookie), VALUE(4, claim_state, scratch),
-       RECORDS(5, claim_state, members, member), VALUE(6, claim_state, date_ms));
+       RECORDS(5, claim_state, members, member), VALUE(6, claim_state, date_ms),
+       VALUE(7, claim_state, interrupted));
 
 /* NUMBER.ATTEMPT, and then .INDEX for a task. */
 const char *claim_folder(struct arena *arena, const char *state_folder, struct job_id job,
@@ -112,16 +113,22 @@ bool claim_conclude(struct arena *arena, const char *claim, const struct claim_s
 			   DURABLE, err);
 }
 
+enum finding { ABSENT, DAMAGED, FOUND };
+
 /* Only a file that is surely absent counts as absent: the difference decides whether a job runs. */
 static bool load_state(struct arena *arena, const char *claim, const char *name,
-		       struct claim_state *state, bool *found, struct error *err)
+		       struct claim_state *state, enum finding *finding, struct error *err)
 {
 	const char *path = claim_file(arena, claim, name);
 
 	if (!arena_check(arena, err))
 		return false;
-	*found = record_load(arena, path, &claim_state_schema, state, err);
-	return *found || errno == ENOENT;
+	if (record_load(arena, path, &claim_state_schema, state, err)) {
+		*finding = *state->cookie ? FOUND : DAMAGED;
+		return true;
+	}
+	*finding = errno == ENOENT ? ABSENT : DAMAGED;
+	return errno == ENOENT || errno == EBADMSG || errno == EISDIR || errno == EFBIG;
 }
 
 static bool is_tended(struct arena *arena, const char *claim, bool *tended, struct error *err)
@@ -135,12 +142,14 @@ static bool is_tended(struct arena *arena, const char *claim, bool *tended, stru
 	return true;
 }
 
+static const struct ending restarted = { .cause = END_NODE_RESTARTED,
+					 .text = "its node restarted" };
+
 static bool wind_up(struct arena *arena, const char *claim, struct claim_state *state,
 		    struct error *err)
 {
 	if (!text_is(state->boot_id, procfs_boot_id(arena)))
-		state->run.ending = (struct ending){ .cause = END_NODE_RESTARTED,
-						     .text = "its node restarted" };
+		state->run.ending = restarted;
 	else if (family_kill_strays(state))
 		state->run.ending = (struct ending){ .cause = END_LOST,
 						     .text = "its supervisor, " SHEPHERD_PROGRAM
@@ -152,30 +161,45 @@ static bool wind_up(struct arena *arena, const char *claim, struct claim_state *
 	return claim_conclude(arena, claim, state, err);
 }
 
+/* For a claim whose files say nothing: while it has a shepherd, that is all there is to know. */
+static bool presume(struct claim_state *state, bool tended, enum progress progress,
+		    const char *text)
+{
+	codec_clear(&claim_state_schema, state);
+	state->date_ms = clock_date_ms();
+	if (!tended)
+		state->run = (struct run_status){ .progress = progress,
+						  .ending = { .cause = END_LOST, .text = text } };
+	return true;
+}
+
 static bool latest_state(struct arena *arena, const char *claim, struct claim_state *state,
 			 struct error *err)
 {
+	enum finding result, started, running;
 	struct claim_state status;
-	bool tended, found;
+	bool tended;
 
 	/* The lock first: once it is free, the files have stopped changing. */
 	if (!is_tended(arena, claim, &tended, err) ||
-	    !load_state(arena, claim, "result", state, &found, err))
+	    !load_state(arena, claim, "result", state, &result, err))
 		return false;
-	if (found)
+	if (result == FOUND && state->interrupted &&
+	    !text_is(state->boot_id, procfs_boot_id(arena)))
+		state->run.ending = restarted;
+	if (result == FOUND)
 		return true;
-	if (!load_state(arena, claim, "started", state, &found, err))
+	if (!load_state(arena, claim, "started", state, &started, err) ||
+	    !load_state(arena, claim, "status", &status, &running, err))
 		return false;
-	if (!found) {
-		codec_clear(&claim_state_schema, state);
-		state->run.progress = tended ? PROGRESS_RUNNING : PROGRESS_REFUSED;
-		state->run.ending.text = tended ? "" :
-						  "its supervisor ended before it could record the "
-						  "start; is the node's disk full?";
-		return true;
-	}
-	/* After a power cut the status may be empty. */
-	if (load_state(arena, claim, "status", &status, &found, err) && found && *status.cookie)
+	if (result == ABSENT && started == ABSENT && running == ABSENT)
+		return presume(state, tended, PROGRESS_REFUSED,
+			       "its supervisor ended before it could record the start; is the "
+			       "node's disk full?");
+	if (result == DAMAGED || (started != FOUND && running != FOUND))
+		return presume(state, tended, PROGRESS_ENDED,
+			       "its records on the node are damaged");
+	if (running == FOUND)
 		*state = status;
 	return tended || wind_up(arena, claim, state, err);
 }

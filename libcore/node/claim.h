@@ -6,6 +6,7 @@
  *     launch    struct launch, from the agent
  *     control   struct control, from the agent; `bell` tells the shepherd to read it again
  *     started   struct claim_state, durable, written before anything of the job runs
+ *     job/      the script and the other files that the job is given
  *     status    struct claim_state, rewritten while it runs
  *     result    struct claim_state, durable, written when nothing of the job is left
  *
@@ -30,6 +31,7 @@ struct claim_state {
 	const char *scratch;	    /* the folder to remove at the end */
 	struct member_list members; /* the job's processes when last seen */
 	int64_t date_ms;
+	bool interrupted; /* by SIGTERM to the shepherd, as when the node shuts down */
 };
 
 extern const struct schema claim_state_schema;

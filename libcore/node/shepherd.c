@@ -198,6 +198,22 @@ static bool reap(struct shepherd *shepherd)
 	return pid == 0 || errno != ECHILD;
 }
 
+/* A shutdown sends SIGTERM to the script too, which may have died of it first. */
+static void interrupt(struct shepherd *shepherd)
+{
+	static const struct ending interrupted = { .cause = END_LOST,
+						   .text = "its supervisor, " SHEPHERD_PROGRAM
+							   ", was sent SIGTERM" };
+	int status = shepherd->script_status;
+
+	if (shepherd->state.run.ending.cause == END_NONE &&
+	    (shepherd->script || (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM))) {
+		shepherd->state.run.ending = interrupted;
+		shepherd->state.interrupted = true;
+	}
+	terminate(shepherd, shepherd->launch.kill_delay * SECOND_MS);
+}
+
 static void take_news(struct shepherd *shepherd)
 {
 	struct signalfd_siginfo received;
@@ -205,11 +221,8 @@ static void take_news(struct shepherd *shepherd)
 	struct error ignored;
 
 	while (read(shepherd->signals, &received, sizeof received) == sizeof received)
-		if (received.ssi_signo != SIGCHLD)
-			stop(shepherd, END_LOST,
-			     arena_printf(&shepherd->scratch, "its supervisor, %s, was sent %s",
-					  SHEPHERD_PROGRAM,
-					  signal_name(&shepherd->scratch, received.ssi_signo)));
+		if (received.ssi_signo == SIGTERM)
+			interrupt(shepherd);
 	if (bell_drain(shepherd->bell) && read_control(shepherd, &control, &ignored))
 		obey(shepherd, &control);
 }
@@ -230,8 +243,7 @@ static void watch(struct shepherd *shepherd)
 
 	for (;; arena_free(&shepherd->scratch)) {
 		BEST_EFFORT(poll(events, COUNT_OF(events), clock_timeout(next_deadline(shepherd))));
-		if (!reap(shepherd))
-			return;
+		BEST_EFFORT(reap(shepherd));
 		take_news(shepherd);
 		/* Again, for a SIGCHLD that came between the two and has just been read. */
 		if (!reap(shepherd))
@@ -356,7 +368,7 @@ static bool record_end(struct shepherd *shepherd, struct error *err)
 				     ending->text));
 	shepherd->state.date_ms = clock_date_ms();
 	while (!claim_conclude(&shepherd->scratch, shepherd->claim, &shepherd->state, err)) {
-		if (claim_is_gone())
+		if (!is_folder(shepherd->claim))
 			return false;
 		arena_free(&shepherd->scratch);
 		clock_nap_us(1000 * SECOND_MS);

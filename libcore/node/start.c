@@ -137,24 +137,30 @@ static void add_interpreter(struct arena *arena, const struct launch *launch,
 		list_add(arena, command, arena_text(arena, line, length));
 }
 
+/* In a read-only folder of their own, as scripts often change to the folder that they are in. */
 static bool write_files(struct arena *arena, const char *claim, const struct launch *launch,
 			struct entry *entry, struct error *err)
 {
-	const char *script = claim_file(arena, claim, "script");
+	const char *folder = claim_file(arena, claim, "job"),
+		   *script = claim_file(arena, folder, "script");
 
+	if (mkdir(folder, 0700) != 0)
+		return fail_errno(err, "cannot make %s", folder);
 	list_each (file, &launch->files) {
-		const char *path = claim_file(arena, claim, file->name);
+		const char *path = claim_file(arena, folder, file->name);
 
 		if (!file_replace(arena, path, file->contents, VOLATILE, err))
 			return false;
 		variable_set(arena, &entry->variables, file->variable, path);
 	}
-	if (launch->program.n)
-		return true;
-	add_interpreter(arena, launch, &entry->command);
-	list_add(arena, &entry->command, script);
-	return file_replace(arena, script, launch->script, VOLATILE, err) &&
-	       (chmod(script, 0700) == 0 || fail_errno(err, "cannot make %s executable", script));
+	if (!launch->program.n) {
+		add_interpreter(arena, launch, &entry->command);
+		list_add(arena, &entry->command, script);
+		if (!file_replace(arena, script, launch->script, VOLATILE, err))
+			return false;
+	}
+	return ((launch->program.n || chmod(script, 0500) == 0) && chmod(folder, 0500) == 0) ||
+	       fail_errno(err, "cannot protect %s", folder);
 }
 
 /* The profile's PATH comes first; folders that only the submitter had follow it. */

@@ -1,7 +1,10 @@
 #include "libcore/policy/bookings.h"
 
 /* A flag for each number, grown on demand. */
-struct flags LIST_OF(bool);
+struct flags {
+	struct LIST_OF(bool) taken;
+	size_t lowest_free;
+};
 
 struct numbers_in_use {
 	struct flags cores, gpus;
@@ -28,25 +31,33 @@ struct vacancy load_vacancy(const struct load *load, struct amount capacity)
 	};
 }
 
+static bool is_taken(const struct flags *flags, size_t number)
+{
+	return number < flags->taken.n && flags->taken.at[number];
+}
+
 static void mark(struct arena *arena, struct flags *flags, const struct int_list *numbers)
 {
 	list_each (number, numbers) {
 		if (*number < 0 || *number > CORE_LIMIT)
 			continue;
 		size_t place = (size_t)*number;
-		if (place >= flags->n && !list_reserve(arena, flags, place + 1 - flags->n))
+		if (place >= flags->taken.n &&
+		    !list_reserve(arena, &flags->taken, place + 1 - flags->taken.n))
 			return;
-		flags->n = MAX(flags->n, place + 1);
-		flags->at[place] = true;
+		flags->taken.n = MAX(flags->taken.n, place + 1);
+		flags->taken.at[place] = true;
 	}
+	while (is_taken(flags, flags->lowest_free))
+		flags->lowest_free++;
 }
 
 static struct int_list lowest_free(struct arena *arena, const struct flags *flags, int64_t count)
 {
 	struct int_list numbers = { 0 };
 
-	for (size_t i = 0; (int64_t)numbers.n < count && !arena->exhausted; i++)
-		if (i >= flags->n || !flags->at[i])
+	for (size_t i = flags->lowest_free; (int64_t)numbers.n < count && !arena->exhausted; i++)
+		if (!is_taken(flags, i))
 			list_add(arena, &numbers, (int64_t)i);
 	return numbers;
 }

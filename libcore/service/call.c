@@ -23,37 +23,63 @@ static void add_unknown(struct call *call, const char *subject)
 	call_add_failure(call, subject, &(struct error){ .kind = ERROR_UNKNOWN_JOB });
 }
 
-static bool visit_one(struct txn *txn, struct call *call, struct job *job, visitor_fn *visit,
+/* A request that changes jobs keeps none of them, so each is given memory of its own. */
+static bool visit_job(struct txn *txn, struct call *call, struct job_id id, visitor_fn *visit,
 		      struct error *err)
 {
-	if (visit(txn, call, job, err))
-		return true;
-	if (err->kind == ERROR_SYSTEM)
-		return false;
-	call_add_failure(call, job_label(txn->arena, job, call->reply.server), err);
-	return true;
+	struct arena scratch = { 0 }, *lasting = txn->arena;
+	struct job job;
+	bool found;
+
+	txn->arena = call->writes ? &scratch : lasting;
+	bool ok = job_find(txn, id, &job, &found, err);
+	if (ok && found && !visit(txn, call, &job, err)) {
+		ok = err->kind != ERROR_SYSTEM;
+		if (ok)
+			call_add_failure(call, job_label(txn->arena, &job, call->reply.server),
+					 err);
+	}
+	ok = ok && arena_check(&scratch, err);
+	txn->arena = lasting;
+	arena_free(&scratch);
+	return ok;
+}
+
+/* Each task costs a look at all the ranges of its array, during which others may be waiting. */
+static bool afford(struct call *call, const struct job *whole, struct error *err)
+{
+	call->ranges_seen += (int64_t)(whole->array.all.n + whole->array.untouched.n);
+	return call->ranges_seen <= RANGE_WORK_LIMIT ||
+	       fail(err, ERROR_USAGE,
+		    "array %" PRId64 " is in too many separate ranges to name so many of its tasks "
+		    "at once; name fewer, or the whole array",
+		    whole->id.number);
 }
 
 static bool visit_reference(struct txn *txn, struct call *call,
-			    const struct job_reference *reference, visitor_fn *visit,
-			    struct error *err)
+			    const struct job_reference *reference, struct arena *scratch,
+			    visitor_fn *visit, struct error *err)
 {
-	struct job whole, task;
+	struct arena *lasting = txn->arena;
+	struct job whole;
 	bool found, any = false;
 
-	if (!job_find(txn, (struct job_id){ reference->number, NO_INDEX }, &whole, &found, err))
+	txn->arena = scratch;
+	bool ok =
+		job_find(txn, (struct job_id){ reference->number, NO_INDEX }, &whole, &found, err);
+	txn->arena = lasting;
+	if (!ok)
 		return false;
 	if (found && reference->first == NO_INDEX &&
 	    (job_is_array(&whole) || !reference->has_brackets))
-		return visit_one(txn, call, &whole, visit, err);
+		return visit_job(txn, call, whole.id, visit, err);
 
 	int64_t index = found ? indices_after(&whole.array.all, reference->first - 1) : NO_INDEX;
 	for (; index != NO_INDEX && index <= reference->last;
 	     index = indices_after(&whole.array.all, index)) {
 		any = true;
-		if (!job_find(txn, (struct job_id){ reference->number, index }, &task, &found,
-			      err) ||
-		    (found && !visit_one(txn, call, &task, visit, err)))
+		if (!afford(call, &whole, err) ||
+		    !visit_job(txn, call, (struct job_id){ reference->number, index }, visit, err))
 			return false;
 	}
 	if (!any)
@@ -67,6 +93,8 @@ static bool visit_reference(struct txn *txn, struct call *call,
 bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit, struct error *err)
 {
 	int64_t named = 0;
+
+	call->ranges_seen = 0;
 
 	list_each (name, &call->request.names) {
 		struct job_reference reference;
@@ -82,7 +110,10 @@ bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit, str
 				    "that names more than %d jobs and tasks; name a whole array, "
 				    "like %" PRId64 "[]",
 				    SELECTION_LIMIT, reference.number);
-		if (!visit_reference(txn, call, &reference, visit, err))
+		struct arena scratch = { 0 };
+		bool ok = visit_reference(txn, call, &reference, &scratch, visit, err);
+		arena_free(&scratch);
+		if (!ok)
 			return false;
 	}
 	return true;

@@ -14,7 +14,9 @@ struct call {
 	struct config config;
 	struct reply reply;
 	struct arena *arena; /* the reply's */
-	bool changed;
+	bool writes, changed;
+	int64_t ranges_seen;
+	struct int_list to_purge;
 };
 
 /* A handler that fails undoes the whole request. To fail for one name only, it adds a failure. */

@@ -47,14 +47,8 @@ static bool delete_job(struct txn *txn, struct call *call, struct job *job, stru
 		return false;
 	if (request->force && job->state != JOB_FINISHED && !abandon(txn, call, job, err))
 		return false;
-	if (request->history && job->state == JOB_FINISHED && !job_is_task(job))
-		return job_purge(txn, job->id.number, err);
 	if (request->history && !job_is_task(job))
-		list_add(call->arena, &call->reply.warnings,
-			 arena_printf(call->arena,
-				      "%s is being stopped; repeat qdel -x when it has ended, to "
-				      "delete its record",
-				      job_label(txn->arena, job, call->reply.server)));
+		list_add(call->arena, &call->to_purge, job->id.number);
 	return true;
 }
 
@@ -180,22 +174,41 @@ static bool act_on(struct txn *txn, struct call *call, struct job *job, struct e
 	return (request->kind == REQUEST_ALTER ? alter_job : signal_job)(txn, call, job, err);
 }
 
-/* With memory of its own for each job, a request for thousands stays small. */
-static bool act_in_scratch(struct txn *txn, struct call *call, struct job *job, struct error *err)
+static bool act_and_note(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
-	struct arena scratch = { 0 }, *lasting = txn->arena;
-	struct job copy = *job;
+	bool ok = act_on(txn, call, job, err);
 
-	txn->arena = &scratch;
-	bool ok = act_on(txn, call, &copy, err);
-	ok = arena_check(&scratch, err) && ok;
-	txn->arena = lasting;
-	arena_free(&scratch);
 	call->changed |= ok;
 	return ok;
 }
 
+static bool purge(struct txn *txn, struct call *call, struct error *err)
+{
+	struct job_list live = { 0 };
+
+	/* Jobs that depend on these learn how they ended first. */
+	if (!jobs_live(txn, EVERY_JOB, &live, err) || !jobs_settle(txn, &live, err))
+		return false;
+	list_each (number, &call->to_purge) {
+		struct job job;
+		bool found;
+
+		if (!job_find(txn, (struct job_id){ *number, NO_INDEX }, &job, &found, err) ||
+		    (found && job.state == JOB_FINISHED && !job_purge(txn, *number, err)))
+			return false;
+		if (found && job.state != JOB_FINISHED)
+			list_add(call->arena, &call->reply.warnings,
+				 arena_printf(call->arena,
+					      "%s is being stopped; repeat qdel -x when it has "
+					      "ended, to delete its record",
+					      job_label(txn->arena, &job, call->reply.server)));
+	}
+	return true;
+}
+
 bool handle_change(struct txn *txn, struct call *call, struct error *err)
 {
-	return call_visit_named(txn, call, act_in_scratch, err);
+	call->to_purge.n = 0;
+	return call_visit_named(txn, call, act_and_note, err) &&
+	       (!call->to_purge.n || purge(txn, call, err));
 }

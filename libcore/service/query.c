@@ -127,9 +127,6 @@ bool handle_list(struct txn *txn, struct call *call, struct error *err)
 
 static bool trace_named(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
-	list_each (traced, &call->reply.jobs)
-		if (job_id_compare(traced->id, job->id) == 0)
-			return true;
 	list_add(txn->arena, &call->reply.jobs, *job);
 	return events_of(txn, job->id, &call->reply.events, err);
 }

@@ -55,6 +55,7 @@ static bool transact(struct txn *txn, void *context, struct error *err)
 
 	call->reply =
 		(struct reply){ .server = spool_identity(txn->spool)->server, .now = txn->now };
+	call->writes = handlers[call->request.kind].traits & WRITES;
 	call->changed = false;
 	txn->policy = &call->config.policy;
 	return handlers[call->request.kind].handle(txn, call, err);

@@ -110,7 +110,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	return true;
 }
 
-/* Asks the real policy, supposing that every node that is not down would answer. */
+/* Asks the real policy, supposing that every node of known size that is not down would answer. */
 static bool foresee(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
 	struct snapshot snapshot = { 0 };
@@ -122,7 +122,7 @@ static bool foresee(struct txn *txn, struct call *call, struct job *job, struct 
 		return false;
 	snapshot.nodes = site_nodes(txn->arena, &call->config.nodes, &records);
 	list_each (node, &snapshot.nodes)
-		if (node->presence == NODE_EXPECTED)
+		if (node->presence == NODE_EXPECTED && node->capacity.cores < CORE_LIMIT)
 			node->presence = NODE_READY;
 	list_add(txn->arena, &snapshot.jobs, *job);
 	if (!plan(txn->arena, &snapshot, &call->config.policy, txn->now, &made, err))

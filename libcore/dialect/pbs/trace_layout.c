@@ -36,10 +36,8 @@ void pbs_show_events(const struct reply *reply, struct buf *out)
 		if (!job->revision)
 			buf_puts(out, "This task has not run, and has no events of its own: see "
 				      "its array.\n");
-		for (; next < reply->events.n &&
-		       job_id_compare(reply->events.at[next].job, job->id) == 0;
-		     next++) {
-			const struct event *event = &reply->events.at[next];
+		for (int64_t i = 0; i < job->revision && next < reply->events.n; i++) {
+			const struct event *event = &reply->events.at[next++];
 			bool sentence = event->kind == EVENT_ENDED ||
 					event->kind == EVENT_REQUEUED ||
 					event->kind == EVENT_STOP_ASKED ||
