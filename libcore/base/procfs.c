@@ -35,8 +35,10 @@ bool procfs_read(pid_t pid, struct process *process)
 
 	/* The name in brackets may hold anything, brackets too. */
 	char *at = strrchr(text, ')');
-	if (!at || strlen(at) < 4)
+	const char *name = strchr(text, '(');
+	if (!at || !name || name > at || strlen(at) < 4)
 		return false;
+	int name_length = (int)(at - ++name);
 	char state = at[2];
 	at += 3;
 	for (int i = STATE + 1; i <= RSS; i++)
@@ -52,6 +54,7 @@ bool procfs_read(pid_t pid, struct process *process)
 			  sysconf(_SC_CLK_TCK),
 		.resident = field[RSS] * sysconf(_SC_PAGESIZE),
 	};
+	BEST_EFFORT(snprintf(process->name, sizeof process->name, "%.*s", name_length, name));
 	return true;
 }
 

@@ -8,6 +8,7 @@
 
 struct process {
 	pid_t pid, parent, session;
+	char name[16];
 	char state; /* R, S, T, Z ... */
 	int64_t threads;
 	int64_t born;	  /* clock ticks after boot: with the pid, it names one process for good */

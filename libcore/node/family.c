@@ -1,6 +1,7 @@
 #include "libcore/node/family.h"
 
 #include "libcore/base/clock.h"
+#include "libcore/base/text.h"
 
 #include <linux/kcmp.h>
 #include <signal.h>
@@ -122,7 +123,7 @@ bool family_includes_us(struct arena *arena, const char *spool_id)
 	struct process ancestor = { .parent = getppid() };
 
 	while (ancestor.parent > 1 && procfs_read(ancestor.parent, &ancestor))
-		if (procfs_mentions(arena, ancestor.pid, "comm", SHEPHERD_PROGRAM) &&
+		if (text_is(ancestor.name, SHEPHERD_PROGRAM) &&
 		    procfs_mentions(arena, ancestor.pid, "cmdline", spool_id))
 			return true;
 	return false;

@@ -4,6 +4,7 @@
 #include "libcore/base/units.h"
 #include "libcore/policy/place.h"
 #include "spool/jobs.h"
+#include "spool/site.h"
 
 #include <search.h>
 
@@ -92,13 +93,30 @@ static bool take_foreign(struct arena *arena, const struct call *call, struct jo
 	return true;
 }
 
+/* Looking at this host's hardware takes time, so it is done only if the records will not do. */
+static bool check_fit(struct txn *txn, const struct call *call, const struct resources *resources,
+		      struct error *err)
+{
+	struct node_record_list records;
+
+	if (!node_records_load(txn, &records, err))
+		return false;
+	const struct node_record *local = node_record_find(&records, LOCAL_NODE);
+	struct site_node_list nodes = site_nodes(txn->arena, &call->config.nodes, &records);
+	if (local && local->detected.cores && place_check(txn->arena, &nodes, resources, err))
+		return true;
+	if (!call_node_records(txn, call, &records, err))
+		return false;
+	nodes = site_nodes(txn->arena, &call->config.nodes, &records);
+	return place_check(txn->arena, &nodes, resources, err);
+}
+
 static bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 			    struct error *err)
 {
 	struct arena *arena = txn->arena;
 	const struct queue *queue = config_queue(&call->config, job->queue);
 	struct resources *resources = &job->resources;
-	struct node_record_list records;
 
 	if (job->state != JOB_NEW && !call->request.submission.wish.given)
 		return true;
@@ -120,10 +138,7 @@ static bool amend_resources(struct txn *txn, const struct call *call, struct job
 	list_each (chunk, &resources->chunks)
 		if (!chunk->each.memory)
 			chunk->each.memory = queue->default_memory;
-	if (!call_node_records(txn, call, &records, err))
-		return false;
-	struct site_node_list nodes = site_nodes(arena, &call->config.nodes, &records);
-	return place_check(arena, &nodes, resources, err);
+	return check_fit(txn, call, resources, err);
 }
 
 static int compare_numbers(const void *a, const void *b)
