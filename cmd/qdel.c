@@ -1,15 +1,9 @@
 #include "cmd/cli.h"
-
-static bool set_force(void *request, const char *value, struct error *err)
-{
-	((struct request *)request)->force = true;
-	return text_is(value, "force") ||
-	       fail(err, ERROR_USAGE, "illegal -W value: \"%.80s\" must be force", value);
-}
+#include "libcore/dialect/pbs/selection.h"
 
 static const struct option options[] = {
 	{ "-W", "force", "end the job at once, without waiting for word from its node",
-	  APPLIED_BY(set_force) },
+	  APPLIED_BY(pbs_set_force) },
 	{ "-x", NULL, "delete the record of a finished or waiting job too",
 	  STORED_IN(request, history) },
 	{ 0 },

@@ -59,9 +59,11 @@ static bool apply_run(struct txn *txn, struct collection *collection, struct job
 			       arena_printf(txn->arena, "%s could not take it: %s",
 					    job->slots.at->node, run->ending.text),
 			       err);
-	if (run->ending.cause == END_NODE_RESTARTED && job->rerunnable) {
+	bool recalled = job->state == JOB_RECALLED && run->ending.cause == END_DELETED;
+	if (recalled || (run->ending.cause == END_NODE_RESTARTED && job->rerunnable)) {
 		job->reruns++;
-		return requeue(txn, collection, job, run->ending.text, err);
+		return requeue(txn, collection, job,
+			       recalled ? "a rerun was asked" : run->ending.text, err);
 	}
 	return finish(txn, collection, job, run->ending, run->ended_ms_ago, err);
 }
@@ -100,9 +102,11 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 		list_add(txn->arena, &collection->troubles,
 			 arena_printf(txn->arena, "node %s answers again", link->name));
 	/* This commit also makes a new link's stamp later than any that an old one sent. */
-	*record = (struct node_record){ .detected = report->detected,
-					.memory_id = report->memory_id,
-					.has_claims = has_claims };
+	record->detected = report->detected;
+	record->memory_id = report->memory_id;
+	record->has_claims = has_claims;
+	record->down_since = 0;
+	record->trouble = "";
 	collection->news.nodes_changed |= first;
 	return codec_decode(txn->arena, &node_schema, buf_bytes(&link->settings), &record->settings,
 			    err) &&

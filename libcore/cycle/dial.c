@@ -50,6 +50,8 @@ static void consider(struct dialler *dialler, const struct node *node,
 	bool needed = has_claims || dialler->job_waits;
 	bool may_dial = has_claims || node_is_local(node) || dialler->under_way < DIALS_AT_ONCE;
 
+	if (record && record->offline && !has_claims)
+		return;
 	if (!link && (needed || !record || down) && may_dial)
 		link = add_link(dialler->cycle, node->name);
 	if (!link)

@@ -76,7 +76,7 @@ static bool encode_launch(struct txn *txn, const struct cycle *cycle, const stru
 static struct order order_for(const struct job *job)
 {
 	struct control control = {
-		.stop = job->state == JOB_STOPPING,
+		.stop = job->state == JOB_STOPPING || job->state == JOB_RECALLED,
 		.suspended = job->state == JOB_SUSPENDED,
 		.walltime = job->resources.walltime,
 		.cpu_time = job->resources.cpu_time,

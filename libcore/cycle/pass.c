@@ -35,7 +35,7 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 	list_each (node, &snapshot->nodes) {
 		const struct link *link = link_find(&pass->cycle->links, node->name);
 
-		if (link && link->state == LINK_UP)
+		if (link && link->state == LINK_UP && node->presence != NODE_OFFLINE)
 			node->presence = NODE_READY;
 	}
 	return true;
@@ -44,6 +44,18 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 static bool settle_dependencies(struct txn *txn, void *pass, struct error *err)
 {
 	return jobs_settle(txn, &((const struct pass *)pass)->snapshot.jobs, err);
+}
+
+static bool check_online(struct txn *txn, const struct text_list *nodes, bool *online,
+			 struct error *err)
+{
+	struct node_record record = { 0 };
+
+	for (size_t i = 0; i < nodes->n && !record.offline; i++)
+		if (!node_record_load(txn, nodes->at[i], &record, err))
+			return false;
+	*online = !record.offline;
+	return true;
 }
 
 static bool mark_claims(struct txn *txn, const char *node, struct error *err)
@@ -74,12 +86,13 @@ static bool start_job(struct txn *txn, struct pass *pass, const struct start *st
 	struct text_list nodes = slots_nodes(txn->arena, &start->slots);
 	const char *where = arena_printf(txn->arena, "on %s", text_join(txn->arena, &nodes, ", "));
 	struct job job;
-	bool found;
+	bool found, online;
 
 	if (!job_find(txn, (struct job_id){ start->job->id.number, start->index }, &job, &found,
-		      err))
+		      err) ||
+	    !check_online(txn, &nodes, &online, err))
 		return false;
-	if (!found || job.state != JOB_PENDING)
+	if (!found || job.state != JOB_PENDING || !online)
 		return true;
 	job.slots = start->slots;
 	list_add(txn->arena, &pass->decisions,

@@ -70,6 +70,9 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 		return arena_printf(arena,
 				    "needs %s, and node %s has not answered (see pbsnodes -l)",
 				    needs, wait->node);
+	case WAIT_NODE_OFFLINE:
+		return arena_printf(arena, "needs %s, and node %s is offline (see pbsnodes -l)",
+				    needs, wait->node);
 	case WAIT_NEVER_FITS:
 		return arena_printf(arena,
 				    "needs %s %s, which the present nodes cannot give, so change "

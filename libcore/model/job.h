@@ -27,6 +27,7 @@ enum job_state {
 	JOB_SUSPENDED,
 	JOB_STOPPING, /* deleted, and its node has yet to confirm the end */
 	JOB_FINISHED,
+	JOB_RECALLED, /* to be queued again, when its node has confirmed the end */
 	JOB_STATE_COUNT
 };
 
@@ -78,6 +79,7 @@ enum wait_cause {
 	WAIT_NODE_AWAY,
 	WAIT_NEVER_FITS,
 	WAIT_QUEUE_STOPPED,
+	WAIT_NODE_OFFLINE,
 	WAIT_CAUSE_COUNT
 };
 

@@ -6,6 +6,7 @@
  *               |           |   STOPPING
  *               +-----> FINISHED <--+
  *
+ * A rerun that is asked for goes back to PENDING by way of RECALLED.
  * Holds, dependencies and a start time are not states, but reasons for staying PENDING. An array
  * is RUNNING from the start of its first task.
  */
@@ -28,6 +29,7 @@ enum event_kind {
 	EVENT_STOP_ASKED,
 	EVENT_REQUEUED,
 	EVENT_ENDED,
+	EVENT_RERUN_ASKED,
 	EVENT_KIND_COUNT
 };
 

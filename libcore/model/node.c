@@ -9,7 +9,8 @@ SCHEMA(node, VALUE(1, node, name), RECORD(2, node, configured, amount), VALUE(3,
 SCHEMA(node_record, RECORD(1, node_record, settings, node),
        RECORD(2, node_record, detected, amount), VALUE(3, node_record, memory_id),
        VALUE(4, node_record, has_claims), VALUE(5, node_record, down_since),
-       VALUE(6, node_record, trouble));
+       VALUE(6, node_record, trouble), VALUE(7, node_record, offline),
+       VALUE(8, node_record, comment));
 
 bool node_is_local(const struct node *node)
 {

@@ -24,6 +24,8 @@ struct node_record {
 	bool has_claims;	/* it may hold something of a job, running or not */
 	int64_t down_since;
 	const char *trouble; /* why it is down */
+	bool offline;	     /* taken out by an administrator */
+	const char *comment; /* an administrator's */
 };
 struct node_record_list LIST_OF(struct node_record);
 

@@ -14,11 +14,15 @@ SCHEMA(submission, VALUE(1, submission, given), VALUE(2, submission, name),
        RECORDS(14, submission, dependencies, wanted_dependency),
        RECORD(15, submission, detail, job_detail), VALUE(16, submission, script));
 
+SCHEMA(marking, VALUE(1, marking, offline), VALUE(2, marking, online),
+       VALUE(3, marking, has_comment), VALUE(4, marking, comment));
+
 SCHEMA(request, CHOICE(1, request, kind, REQUEST_KIND_COUNT),
        RECORD(2, request, submission, submission), VALUES(3, request, names),
        VALUES(4, request, queues), VALUES(5, request, users), VALUE(6, request, history),
        VALUE(7, request, tasks), VALUE(8, request, details), VALUE(9, request, force),
-       VALUE(10, request, holds), VALUE(11, request, signal));
+       VALUE(10, request, holds), VALUE(11, request, signal),
+       RECORD(12, request, marking, marking));
 
 SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, subject),
        VALUE(3, failure, where), VALUE(4, failure, text));

@@ -73,7 +73,15 @@ enum request_kind {
 	REQUEST_TRACE,
 	REQUEST_QUEUES,
 	REQUEST_NODES,
+	REQUEST_MARK_NODES,
+	REQUEST_RERUN,
 	REQUEST_KIND_COUNT
+};
+
+/* What to change about nodes. */
+struct marking {
+	bool offline, online, has_comment;
+	const char *comment;
 };
 
 struct request {
@@ -86,6 +94,7 @@ struct request {
 	bool tasks, details; /* list the tasks of arrays; send each job's detail */
 	bool force;
 	int64_t holds, signal;
+	struct marking marking;
 };
 
 /* A request that names several things may fail for some of them. */

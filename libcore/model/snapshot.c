@@ -2,6 +2,13 @@
 
 #include "libcore/base/units.h"
 
+static enum presence presence_of(const struct node_record *record)
+{
+	if (record && record->offline)
+		return NODE_OFFLINE;
+	return record && record->down_since ? NODE_DOWN : NODE_EXPECTED;
+}
+
 struct site_node_list site_nodes(struct arena *arena, const struct node_list *configured,
 				 const struct node_record_list *records)
 {
@@ -17,8 +24,7 @@ struct site_node_list site_nodes(struct arena *arena, const struct node_list *co
 				 .capacity = node_capacity(
 					 node, record ? record->detected : (struct amount){ 0 },
 					 ample),
-				 .presence =
-					 record && record->down_since ? NODE_DOWN : NODE_EXPECTED,
+				 .presence = presence_of(record),
 			 });
 	}
 	return nodes;

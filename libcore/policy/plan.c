@@ -10,6 +10,7 @@ enum view {
 	VIEW_SPARE,	/* the same, less what is kept for the first in line */
 	VIEW_LATER,	/* free when the first in line starts */
 	VIEW_REACHABLE, /* the nodes that are not down, empty */
+	VIEW_ONLINE,	/* those that are not offline, empty */
 	VIEW_ALL,	/* all nodes, empty */
 	VIEW_COUNT
 };
@@ -41,12 +42,12 @@ static void refresh(struct planner *planner, size_t i)
 {
 	const struct site_node *node = &planner->snapshot->nodes.at[i];
 	struct vacancy none = { 0 }, empty = { node->capacity, true };
+	bool reachable = node->presence == NODE_READY || node->presence == NODE_EXPECTED;
 	struct vacancy now = node->presence == NODE_READY ?
 				     load_vacancy(&planner->bookings.loads[i], node->capacity) :
 				     none;
-	struct vacancy later = node->presence != NODE_DOWN ?
-				       load_vacancy(&planner->later_loads[i], node->capacity) :
-				       none;
+	struct vacancy later =
+		reachable ? load_vacancy(&planner->later_loads[i], node->capacity) : none;
 
 	planner->views[VIEW_NOW][i] = now;
 	planner->views[VIEW_LATER][i] = later;
@@ -56,7 +57,8 @@ static void refresh(struct planner *planner, size_t i)
 			  MIN(now.free.gpus, later.free.gpus) },
 		.whole = now.whole && later.whole,
 	};
-	planner->views[VIEW_REACHABLE][i] = node->presence != NODE_DOWN ? empty : none;
+	planner->views[VIEW_REACHABLE][i] = reachable ? empty : none;
+	planner->views[VIEW_ONLINE][i] = node->presence != NODE_OFFLINE ? empty : none;
 	planner->views[VIEW_ALL][i] = empty;
 }
 
@@ -174,10 +176,13 @@ static void keep_room_for(struct planner *planner, const struct job *job, struct
 static struct wait refuse(struct planner *planner, const struct job *job)
 {
 	if (!fits(planner, job, VIEW_REACHABLE)) {
-		if (!fits(planner, job, VIEW_ALL))
-			return (struct wait){ .cause = WAIT_NEVER_FITS };
-		return (struct wait){ .cause = WAIT_NODE_AWAY,
-				      .node = placed_node(planner, NODE_DOWN) };
+		if (fits(planner, job, VIEW_ONLINE))
+			return (struct wait){ .cause = WAIT_NODE_AWAY,
+					      .node = placed_node(planner, NODE_DOWN) };
+		if (fits(planner, job, VIEW_ALL))
+			return (struct wait){ .cause = WAIT_NODE_OFFLINE,
+					      .node = placed_node(planner, NODE_OFFLINE) };
+		return (struct wait){ .cause = WAIT_NEVER_FITS };
 	}
 	struct wait wait = { .cause = WAIT_IN_LINE };
 	if (!planner->first_in_line)
@@ -203,7 +208,8 @@ static int64_t serve(struct planner *planner, const struct turn *turn)
 	*wait = planner->last_wait = refuse(planner, job);
 	planner->last_wait.estimate = 0;
 	planner->last_refused = job;
-	planner->plan->wants_nodes |= wait->cause != WAIT_NEVER_FITS;
+	planner->plan->wants_nodes |=
+		wait->cause != WAIT_NEVER_FITS && wait->cause != WAIT_NODE_OFFLINE;
 	return turn->starts;
 }
 

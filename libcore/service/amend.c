@@ -56,6 +56,25 @@ static bool amend_detail(struct arena *arena, const struct submission *wanted,
 			 &detail->mail_users, err);
 }
 
+static bool amend_queue(struct arena *arena, const struct call *call, struct job *job,
+			struct error *err)
+{
+	const struct config *config = &call->config;
+	const struct queue *named = config_queue(config, "default");
+
+	if (job->state != JOB_NEW && !*call->request.submission.queue)
+		return true;
+	job->queue = text_or(call->request.submission.queue, config->any_queue.name);
+	if (text_is(job->queue, "default") && (!named || named == &config->any_queue))
+		job->queue = config->any_queue.name;
+	const struct queue *queue = call_queue(arena, call, job->queue, err);
+	if (!queue || !label_check("queue", job->queue, err))
+		return false;
+	return queue->enabled ||
+	       fail(err, ERROR_QUEUE_DISABLED,
+		    "queue %s takes no new jobs; qstat -Q shows which do", job->queue);
+}
+
 static bool amend_project(struct arena *arena, const struct call *call, struct job *job,
 			  struct error *err)
 {
@@ -118,14 +137,15 @@ static bool amend_resources(struct txn *txn, const struct call *call, struct job
 	const struct queue *queue = config_queue(&call->config, job->queue);
 	struct resources *resources = &job->resources;
 
-	if (job->state != JOB_NEW && !call->request.submission.wish.given)
+	if (job->state != JOB_NEW && !call->request.submission.wish.given &&
+	    !*call->request.submission.queue)
 		return true;
 	queue = queue ? queue : &call->config.any_queue;
 	if (!resources_apply(arena, resources, &call->request.submission.wish, err))
 		return false;
 	list_each (chunk, &resources->chunks)
 		chunk->host = call_node_name(arena, call, chunk->host);
-	if (!resources->walltime && job->state == JOB_NEW)
+	if (!resources->walltime && (job->state == JOB_NEW || *call->request.submission.queue))
 		resources->walltime =
 			queue->default_walltime ? queue->default_walltime : queue->max_walltime;
 	if (queue->max_walltime && resources->walltime > queue->max_walltime)
@@ -254,7 +274,8 @@ bool amend_job(struct txn *txn, const struct call *call, struct job *job, struct
 		return fail(err, ERROR_DENIED, "a job runs as its owner, %s, and not as %.80s",
 			    job->owner, wanted->run_as);
 	return take_text("job's name", wanted->name, NAME_LIMIT, &job->name, err) &&
-	       amend_numbers(wanted, job, err) && amend_project(txn->arena, call, job, err) &&
+	       amend_numbers(wanted, job, err) && amend_queue(txn->arena, call, job, err) &&
+	       amend_project(txn->arena, call, job, err) &&
 	       amend_detail(txn->arena, wanted, detail, err) &&
 	       take_foreign(txn->arena, call, detail, err) &&
 	       amend_resources(txn, call, job, err) && amend_dependencies(txn, call, job, err);

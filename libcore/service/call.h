@@ -23,7 +23,7 @@ struct call {
 typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
 
 handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_trace, handle_queues,
-	handle_nodes;
+	handle_nodes, handle_mark_nodes;
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own

@@ -1,4 +1,4 @@
-/* The requests that act on existing jobs: delete, hold, release, alter and signal. */
+/* The requests that act on existing jobs: delete, hold, release, alter, signal and rerun. */
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/service/amend.h"
@@ -100,6 +100,22 @@ static bool signal_job(struct txn *txn, struct call *call, struct job *job, stru
 			  err);
 }
 
+static bool rerun_job(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	if (!job->rerunnable)
+		return fail(err, ERROR_JOB_STATE, "it is not rerunnable; qalter -r y makes it so");
+	if (job->array.placed)
+		return for_live_tasks(txn, call, job, rerun_job, err);
+	if (!job_is_placed(job) || job->state == JOB_STOPPING)
+		return fail(err, ERROR_JOB_STATE, "it is not running");
+	if (!call->request.force)
+		return job->state == JOB_RECALLED ||
+		       job_change(txn, job, EVENT_RERUN_ASKED, by_caller(txn, call), err);
+	job->reruns++;
+	return job_change(txn, job, EVENT_REQUEUED,
+			  arena_printf(txn->arena, "by force, by %s", call->caller), err);
+}
+
 /* The first thing in the submission that is settled once a job starts, or NULL. */
 static const char *fixed_at_start(const struct submission *wanted)
 {
@@ -112,7 +128,8 @@ static const char *fixed_at_start(const struct submission *wanted)
 		return "output files";
 	if (wanted->given & (GIVEN_NOT_BEFORE | GIVEN_DEPENDENCIES))
 		return "start time and dependencies";
-	return *detail->shell || *wanted->project ? "shell and project" : NULL;
+	return *detail->shell || *wanted->project || *wanted->queue ? "shell, project and queue" :
+								      NULL;
 }
 
 /* What may be changed after the start passes from an array to its running tasks. */
@@ -169,6 +186,8 @@ static bool act_on(struct txn *txn, struct call *call, struct job *job, struct e
 			"a task that has not started can only be deleted; name the whole array");
 	if (deleting)
 		return delete_job(txn, call, job, err);
+	if (request->kind == REQUEST_RERUN)
+		return rerun_job(txn, call, job, err);
 	if (request->kind == REQUEST_HOLD || request->kind == REQUEST_RELEASE)
 		return change_holds(txn, call, job, err);
 	return (request->kind == REQUEST_ALTER ? alter_job : signal_job)(txn, call, job, err);

@@ -1,4 +1,4 @@
-/* The requests that only look: jobs, events, queues and nodes. */
+/* The requests that only look: jobs, events and queues. */
 #include "libcore/base/text.h"
 #include "libcore/service/call.h"
 #include "spool/jobs.h"
@@ -165,40 +165,5 @@ bool handle_queues(struct txn *txn, struct call *call, struct error *err)
 		add_queue(call, queue->name);
 	list_each (job, &call->reply.jobs)
 		add_queue(call, job->queue);
-	return true;
-}
-
-static void add_node(struct call *call, const struct node *node,
-		     const struct node_record_list *records)
-{
-	const struct node_record *record = node_record_find(records, node->name);
-	struct node_view view = { .record = record ? *record :
-						     (struct node_record){ .trouble = "" } };
-
-	view.record.settings = (struct node){ .name = node->name, .address = node->address };
-	view.capacity = node_capacity(node, view.record.detected, (struct amount){ 0 });
-	list_add(call->arena, &call->reply.nodes, view);
-}
-
-bool handle_nodes(struct txn *txn, struct call *call, struct error *err)
-{
-	struct node_record_list records;
-
-	if (!call_node_records(txn, call, &records, err) ||
-	    !jobs_placed(txn, &call->reply.jobs, err))
-		return false;
-	list_each (name, &call->request.names) {
-		const struct node *node =
-			config_node(&call->config, call_node_name(txn->arena, call, *name));
-
-		if (node)
-			add_node(call, node, &records);
-		else
-			call_add_failure(call, *name,
-					 &(struct error){ .kind = ERROR_UNKNOWN_NODE });
-	}
-	list_each (node, &call->config.nodes)
-		if (!call->request.names.n)
-			add_node(call, node, &records);
 	return true;
 }

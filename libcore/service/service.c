@@ -29,6 +29,8 @@ static const struct {
 	[REQUEST_TRACE] = { handle_trace, 0 },
 	[REQUEST_QUEUES] = { handle_queues, WATCHES },
 	[REQUEST_NODES] = { handle_nodes, NEEDS_CONFIG },
+	[REQUEST_MARK_NODES] = { handle_mark_nodes, WRITES },
+	[REQUEST_RERUN] = { handle_change, WRITES },
 };
 
 static bool load_config(const struct service *service, struct call *call,

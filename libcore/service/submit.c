@@ -50,23 +50,6 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 	       check_words("command line", &detail->arguments, err);
 }
 
-static bool choose_queue(struct arena *arena, const struct call *call, struct job *job,
-			 struct error *err)
-{
-	const struct config *config = &call->config;
-	const struct queue *named = config_queue(config, "default");
-
-	job->queue = text_or(call->request.submission.queue, config->any_queue.name);
-	if (text_is(job->queue, "default") && (!named || named == &config->any_queue))
-		job->queue = config->any_queue.name;
-	const struct queue *queue = call_queue(arena, call, job->queue, err);
-	if (!queue || !label_check("queue", job->queue, err))
-		return false;
-	return queue->enabled ||
-	       fail(err, ERROR_QUEUE_DISABLED,
-		    "queue %s takes no new jobs; qstat -Q shows which do", job->queue);
-}
-
 static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 		      struct job_detail *detail, struct error *err)
 {
@@ -83,8 +66,7 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 	detail->file_stem = wanted->name;
 	detail->umask = 077;
 	detail->notices = (struct text_list){ 0 };
-	return check_sizes(wanted, err) && choose_queue(txn->arena, call, job, err) &&
-	       amend_job(txn, call, job, detail, err);
+	return check_sizes(wanted, err) && amend_job(txn, call, job, detail, err);
 }
 
 bool handle_submit(struct txn *txn, struct call *call, struct error *err)

@@ -39,27 +39,44 @@ static struct occupancy occupancy_of(struct arena *arena, const struct reply *re
 	return found;
 }
 
-static bool is_troubled(const struct node_view *node)
+static bool is_silent(const struct node_view *node)
 {
 	return node->record.down_since || !node->record.detected.cores;
 }
 
-static const char *state_of(const struct node_view *node, const struct occupancy *use)
+static bool is_troubled(const struct node_view *node)
 {
-	if (is_troubled(node))
-		return node->record.down_since ? "down" : "state-unknown";
-	if (use->exclusive)
-		return "job-exclusive";
-	return use->booked.cores >= node->capacity.cores ? "job-busy" : "free";
+	return is_silent(node) || node->record.offline;
+}
+
+static const char *state_of(struct arena *arena, const struct node_view *node,
+			    const struct occupancy *use)
+{
+	struct buf states = { .arena = arena };
+
+	if (is_silent(node))
+		buf_puts(&states, node->record.down_since ? "down" : "state-unknown");
+	else if (use->exclusive || use->booked.cores >= node->capacity.cores)
+		buf_puts(&states, use->exclusive ? "job-exclusive" : "job-busy");
+	if (node->record.offline)
+		buf_join(&states, ",", "offline");
+	return text_or(buf_text(&states), "free");
 }
 
 static const char *comment_of(struct arena *arena, const struct node_view *node)
 {
-	if (node->record.down_since)
-		return arena_printf(arena, "since %s, %s",
-				    format_time(arena, PBS_DATE_LAYOUT, node->record.down_since),
-				    node->record.trouble);
-	return is_troubled(node) ? "not contacted yet; run sched" : "";
+	const struct node_record *record = &node->record;
+	struct buf comment = { .arena = arena };
+
+	buf_puts(&comment, record->comment);
+	if (record->down_since)
+		buf_join(&comment, "; ",
+			 arena_printf(arena, "since %s, %s",
+				      format_time(arena, PBS_DATE_LAYOUT, record->down_since),
+				      record->trouble));
+	else if (is_silent(node) && !record->offline)
+		buf_join(&comment, "; ", "not contacted yet; run sched");
+	return buf_text(&comment);
 }
 
 static struct attributes full_attributes(struct arena *arena, const struct node_view *node,
@@ -70,7 +87,7 @@ static struct attributes full_attributes(struct arena *arena, const struct node_
 
 	attribute_add_text(&list, "Mom", text_or(settings->address, settings->name));
 	attribute_add(&list, "ntype", "PBS");
-	attribute_add(&list, "state", state_of(node, use));
+	attribute_add(&list, "state", state_of(arena, node, use));
 	attribute_add_int(&list, "pcpus",
 			  node->record.detected.cores ? node->record.detected.cores :
 							node->capacity.cores);
@@ -104,7 +121,7 @@ static void show_summary(struct arena *arena, const struct node_view *node,
 			 const struct occupancy *use, bool as_json, struct json *json)
 {
 	bool small = node->capacity.memory < GIB;
-	const char *name = node->record.settings.name, *state = state_of(node, use);
+	const char *name = node->record.settings.name, *state = state_of(arena, node, use);
 	const char *memory = free_of(arena, node->capacity.memory, use->booked.memory,
 				     small ? MIB : GIB, small ? "mb" : "gb");
 	const char *cores = free_of(arena, node->capacity.cores, use->booked.cores, 1, "");
@@ -146,7 +163,7 @@ static void show_node(const struct reply *reply, const struct node_view *node,
 	} else if (style->json) {
 		attributes_as_json(&list, name, json);
 	} else if (style->troubled) {
-		buf_printf(out, "%-20s %s ", name, state_of(node, &use));
+		buf_printf(out, "%-20s %s ", name, state_of(out->arena, node, &use));
 		display_escaped(out, comment_of(out->arena, node));
 		buf_char(out, '\n');
 	} else {

@@ -18,6 +18,13 @@ const struct option pbs_hold_options[] = {
 	{ 0 },
 };
 
+bool pbs_set_force(void *request, const char *value, struct error *err)
+{
+	((struct request *)request)->force = true;
+	return text_is(value, "force") ||
+	       fail(err, ERROR_USAGE, "illegal -W value: \"%.80s\" must be force", value);
+}
+
 bool pbs_parse_format(const char *text, bool *json, struct error *err)
 {
 	*json = text != NULL;

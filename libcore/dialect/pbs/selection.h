@@ -8,6 +8,9 @@
 /* Of qhold and qrls; they fill in a struct request. */
 extern const struct option pbs_hold_options[];
 
+/* -W force, for a struct request. */
+MUST_CHECK bool pbs_set_force(void *request, const char *value, struct error *err);
+
 /* The value of -F, or NULL. */
 MUST_CHECK bool pbs_parse_format(const char *text, bool *json, struct error *err);
 

@@ -21,6 +21,7 @@ char pbs_state(const struct job *job, int64_t now)
 	case JOB_FINISHED:
 		return job_is_task(job) ? 'X' : 'F';
 	case JOB_STOPPING:
+	case JOB_RECALLED:
 		return 'E';
 	case JOB_SUSPENDED:
 		return 'S';
@@ -113,6 +114,9 @@ static const char *status_sentence(struct arena *arena, const struct job_view *v
 	if (job->state == JOB_STOPPING)
 		return arena_printf(arena, "%s; %s, and its node has yet to confirm the end", run,
 				    job->ending.text);
+	if (job->state == JOB_RECALLED)
+		return arena_printf(arena, "%s; to be rerun when its node has confirmed the end",
+				    run);
 	if (job->state == JOB_SUSPENDED)
 		return arena_printf(arena, "%s; suspended until qsig -s resume", run);
 	if (job->array.untouched.n)
