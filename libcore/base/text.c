@@ -99,6 +99,14 @@ bool text_listed(const struct text_list *list, const char *text)
 	return false;
 }
 
+bool text_all_listed(const struct text_list *list, const struct text_list *texts)
+{
+	list_each (text, texts)
+		if (!text_listed(list, *text))
+			return false;
+	return true;
+}
+
 static bool same_letter(char a, char b)
 {
 	return a == b || (char_in(a, LETTERS) && (a ^ b) == 0x20);

@@ -30,6 +30,7 @@ bool path_is_shell(const char *path);
 struct text_list text_split(struct arena *arena, const char *text, char separator);
 const char *text_join(struct arena *arena, const struct text_list *list, const char *separator);
 bool text_listed(const struct text_list *list, const char *text);
+bool text_all_listed(const struct text_list *list, const struct text_list *texts);
 
 /* Edits from one word to the other, a swap of neighbours counting as one. Case is ignored. */
 size_t text_distance(const char *a, const char *b);

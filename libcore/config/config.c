@@ -48,6 +48,7 @@ static const struct setting node_settings[] = {
 	{ "cores", SETTING_NUMBER, IN(node, configured.cores), .least = 1, .most = CORE_LIMIT },
 	{ "gpus", SETTING_NUMBER, IN(node, configured.gpus), .most = GPU_LIMIT },
 	{ "memory", SETTING_SIZE, IN(node, configured.memory), .least = MIB },
+	{ "properties", SETTING_WORDS, IN(node, properties) },
 	{ "scratch_dir", SETTING_PATH, IN(node, scratch_folder) },
 	{ "ssh_options", SETTING_WORDS, IN(node, ssh_options) },
 	{ "state_dir", SETTING_PATH, IN(node, state_folder) },
@@ -58,8 +59,17 @@ static const struct setting queue_settings[] = {
 	{ "default_memory", SETTING_SIZE, IN(queue, default_memory), .least = MIB },
 	{ "default_walltime", SETTING_DURATION, IN(queue, default_walltime) },
 	{ "enabled", SETTING_SWITCH, IN(queue, enabled) },
+	{ "max_cores", SETTING_NUMBER, IN(queue, most.cores), .least = 1, .most = CORE_LIMIT },
+	{ "max_gpus", SETTING_NUMBER, IN(queue, most.gpus), .least = 1, .most = GPU_LIMIT },
+	{ "max_memory", SETTING_SIZE, IN(queue, most.memory), .least = MIB },
 	{ "max_walltime", SETTING_DURATION, IN(queue, max_walltime) },
+	{ "nodes", SETTING_WORDS, IN(queue, nodes) },
 	{ "started", SETTING_SWITCH, IN(queue, started) },
+	{ 0 },
+};
+
+static const struct setting resource_settings[] = {
+	{ "count", SETTING_NUMBER, IN(counted, count), .most = COUNT_LIMIT },
 	{ 0 },
 };
 
@@ -101,6 +111,21 @@ static bool add_node(struct draft *draft, struct node node, struct error *err)
 	return true;
 }
 
+/* The names that -l reads by itself would never reach a property or a counted resource. */
+static bool check_resource_name(struct arena *arena, const char *written, struct error *err)
+{
+	const char *name = arena_text(arena, written, strcspn(written, "="));
+
+	if (!text_only(name, LETTERS DIGITS "_-.") || strlen(written) > LABEL_LIMIT ||
+	    strpbrk(written, BLANKS ":+,;"))
+		return fail(
+			err, ERROR_CONFIG,
+			"\"%.80s\" cannot be asked for with -l; use letters, digits, _, - and .",
+			written);
+	return !resource_is_built_in(name) ||
+	       fail(err, ERROR_CONFIG, "%s already has a meaning in -l; choose another name", name);
+}
+
 static bool read_node(const struct section *section, const char *title, void *top,
 		      struct error *err)
 {
@@ -115,6 +140,9 @@ static bool read_node(const struct section *section, const char *title, void *to
 		return false;
 	list_each (option, &draft->config.any_node.ssh_options)
 		list_add(draft->arena, &node.ssh_options, *option);
+	list_each (property, &node.properties)
+		if (!check_resource_name(draft->arena, *property, err))
+			return false;
 	if (*node.address == '-')
 		return fail(
 			err, ERROR_CONFIG,
@@ -138,6 +166,55 @@ static bool check_walltimes(struct arena *arena, const struct queue *queue, stru
 		    format_duration(arena, queue->max_walltime));
 }
 
+static void ensure_a_node(struct draft *draft)
+{
+	if (!draft->config.nodes.n)
+		list_add(draft->arena, &draft->config.nodes, draft->config.any_node);
+}
+
+static int compare_listed(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool confine_queue(struct draft *draft, const struct queue *queue, struct error *err)
+{
+	struct text_list names = { 0 };
+
+	ensure_a_node(draft);
+	list_each (range, &queue->nodes)
+		if (!hostrange_expand(draft->arena, *range, &names, err))
+			return false;
+	list_each (name, &names)
+		if (!tfind(*name, &draft->hosts_seen, compare_names) &&
+		    !config_node(&draft->config, *name))
+			return fail(err, ERROR_CONFIG,
+				    "queue %s names node %s, which has no node section",
+				    queue->name, *name);
+	list_sort(&names, compare_listed);
+	list_each (node, &draft->config.nodes)
+		if (names.n &&
+		    !bsearch(&node->name, names.at, names.n, sizeof *names.at, compare_listed))
+			list_add(draft->arena, &node->barred_queues, queue->name);
+	return true;
+}
+
+static bool read_resource(const struct section *section, const char *title, void *top,
+			  struct error *err)
+{
+	struct draft *draft = top;
+	struct counted resource = { title, NOT_CONFIGURED };
+
+	if (!check_resource_name(draft->arena, title, err) ||
+	    !section_store(section, &resource, err))
+		return false;
+	if (resource.count == NOT_CONFIGURED || strchr(title, '='))
+		return fail(err, ERROR_CONFIG,
+			    "say how many there are, like: resource \"matlab\" { count = 4 }");
+	list_add(draft->arena, &draft->config.policy.counted, resource);
+	return true;
+}
+
 static bool read_queue(const struct section *section, const char *title, void *top,
 		       struct error *err)
 {
@@ -151,7 +228,7 @@ static bool read_queue(const struct section *section, const char *title, void *t
 	if (queue.default_walltime == NOT_CONFIGURED)
 		queue.default_walltime = MIN(draft->config.any_queue.default_walltime,
 					     queue.max_walltime ? queue.max_walltime : INT64_MAX);
-	if (!check_walltimes(draft->arena, &queue, err))
+	if (!check_walltimes(draft->arena, &queue, err) || !confine_queue(draft, &queue, err))
 		return false;
 	list_add(draft->arena, &draft->config.queues, queue);
 	if (!queue.started)
@@ -194,8 +271,7 @@ static bool finish(void *top, const char **blamed, struct error *err)
 	struct config *config = &draft->config;
 	const char *project = config->default_project;
 
-	if (!config->nodes.n)
-		list_add(draft->arena, &config->nodes, config->any_node);
+	ensure_a_node(draft);
 	if (!*config->any_queue.name)
 		config->any_queue.name = config->queues.n ? config->queues.at[0].name : "workq";
 
@@ -225,6 +301,7 @@ static bool finish(void *top, const char **blamed, struct error *err)
 static const struct section_kind section_kinds[] = {
 	{ "node", node_settings, read_node },
 	{ "queue", queue_settings, read_queue },
+	{ "resource", resource_settings, read_resource },
 	{ "project", holder_settings, read_project },
 	{ "user", holder_settings, read_user },
 	{ 0 },

@@ -110,7 +110,7 @@ static bool reason_is_news(const struct pass *pass, size_t i, bool just_started)
 	return pass->store_reasons && new->cause != WAIT_UNSEEN &&
 	       (just_started || old->cause != new->cause || old->available != new->available ||
 		old->ahead != new->ahead || old->estimate != new->estimate ||
-		!text_is(old->node, text_or(new->node, "")));
+		!text_is(old->subject, text_or(new->subject, "")));
 }
 
 static bool commit(struct txn *txn, void *context, struct error *err)

@@ -33,6 +33,10 @@ static const char *layout_wanted(struct arena *arena, const struct resources *re
 	list_each (chunk, &resources->chunks)
 		if (*chunk->host)
 			return arena_printf(arena, "on node %s", chunk->host);
+	list_each (chunk, &resources->chunks)
+		if (chunk->properties.n)
+			return arena_printf(arena, "on nodes with %s",
+					    text_join(arena, &chunk->properties, " and "));
 	if (chunks == 1 || resources->arrangement == ARRANGE_PACK)
 		return "on one node";
 	return arena_printf(arena,
@@ -52,6 +56,11 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 		return shortage(arena, "core", asked.cores, wait->available);
 	case WAIT_GPUS:
 		return shortage(arena, "GPU", asked.gpus, wait->available);
+	case WAIT_COUNTED:
+		return arena_printf(arena, "needs %" PRId64 " of %s, and %" PRId64 " %s free",
+				    counted_amount(&job->resources.counted, wait->subject),
+				    wait->subject, wait->available,
+				    wait->available == 1 ? "is" : "are");
 	case WAIT_MEMORY:
 		return arena_printf(arena, "needs %s of memory, and %s is free",
 				    format_size_roughly(arena, asked.memory),
@@ -69,10 +78,10 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 	case WAIT_NODE_AWAY:
 		return arena_printf(arena,
 				    "needs %s, and node %s has not answered (see pbsnodes -l)",
-				    needs, wait->node);
+				    needs, wait->subject);
 	case WAIT_NODE_OFFLINE:
 		return arena_printf(arena, "needs %s, and node %s is offline (see pbsnodes -l)",
-				    needs, wait->node);
+				    needs, wait->subject);
 	case WAIT_NEVER_FITS:
 		return arena_printf(arena,
 				    "needs %s %s, which the present nodes cannot give, so change "

@@ -19,7 +19,7 @@ SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_
        VALUE(3, ending, signal), VALUE(4, ending, text));
 
 SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available),
-       VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, node));
+       VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, subject));
 
 SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(3, job, revision), VALUE(4, job, name), VALUE(5, job, owner), VALUE(6, job, queue),

@@ -80,16 +80,17 @@ enum wait_cause {
 	WAIT_NEVER_FITS,
 	WAIT_QUEUE_STOPPED,
 	WAIT_NODE_OFFLINE,
+	WAIT_COUNTED,
 	WAIT_CAUSE_COUNT
 };
 
 /* Why the last pass did not start an eligible job. */
 struct wait {
 	enum wait_cause cause;
-	int64_t available; /* of what it lacks */
-	int64_t ahead;	   /* the number of the job that it must not delay */
-	int64_t estimate;  /* of its start */
-	const char *node;  /* one that it needs, and that is away */
+	int64_t available;   /* of what it lacks */
+	int64_t ahead;	     /* the number of the job that it must not delay */
+	int64_t estimate;    /* of its start */
+	const char *subject; /* the node that is away, or the counted resource that it lacks */
 };
 
 struct job {

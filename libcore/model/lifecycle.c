@@ -100,7 +100,7 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 	job->state = next_state[job->state][event];
 	job->revision++;
 	job->modified = now;
-	job->wait = (struct wait){ .node = "" };
+	job->wait = (struct wait){ .subject = "" };
 	if (event == EVENT_SUBMITTED)
 		job->submitted = now;
 	if (event == EVENT_REQUEUED)

@@ -4,7 +4,7 @@
 
 SCHEMA(node, VALUE(1, node, name), RECORD(2, node, configured, amount), VALUE(3, node, address),
        VALUE(4, node, agent), VALUE(5, node, state_folder), VALUE(6, node, scratch_folder),
-       VALUES(7, node, ssh_options));
+       VALUES(7, node, ssh_options), VALUES(8, node, properties), VALUES(9, node, barred_queues));
 
 SCHEMA(node_record, RECORD(1, node_record, settings, node),
        RECORD(2, node_record, detected, amount), VALUE(3, node_record, memory_id),

@@ -12,7 +12,8 @@ struct node {
 	const char *name;
 	struct amount configured; /* each may be NOT_CONFIGURED */
 	const char *address, *agent, *state_folder, *scratch_folder;
-	struct text_list ssh_options;
+	struct text_list ssh_options, properties;
+	struct text_list barred_queues; /* those whose jobs may not run here */
 };
 struct node_list LIST_OF(struct node);
 

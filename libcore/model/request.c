@@ -3,7 +3,9 @@
 SCHEMA(wanted_dependency, CHOICE(1, wanted_dependency, kind, DEPENDENCY_KIND_COUNT),
        VALUE(2, wanted_dependency, job));
 
-SCHEMA(foreign_resource, VALUE(1, foreign_resource, name), VALUE(2, foreign_resource, where));
+SCHEMA(foreign_resource, VALUE(1, foreign_resource, name), VALUE(2, foreign_resource, where),
+       VALUE(3, foreign_resource, value), VALUE(4, foreign_resource, chunk),
+       VALUE(5, foreign_resource, meant));
 
 SCHEMA(submission, VALUE(1, submission, given), VALUE(2, submission, name),
        VALUE(3, submission, queue), VALUE(4, submission, project), VALUE(5, submission, run_as),
@@ -29,7 +31,7 @@ SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, su
 
 SCHEMA(queue, VALUE(1, queue, name), VALUE(2, queue, enabled), VALUE(3, queue, started),
        VALUE(4, queue, default_walltime), VALUE(5, queue, default_memory),
-       VALUE(6, queue, max_walltime));
+       VALUE(6, queue, max_walltime), RECORD(7, queue, most, amount), VALUES(8, queue, nodes));
 
 SCHEMA(node_view, RECORD(1, node_view, record, node_record),
        RECORD(2, node_view, capacity, amount));

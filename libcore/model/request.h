@@ -26,9 +26,14 @@ struct wanted_dependency {
 };
 struct wanted_dependency_list LIST_OF(struct wanted_dependency);
 
-/* A resource that tickq does not know, and where it was written. */
+#define WHOLE_JOB (-1)
+
+/* A resource that is not built in. The site may have it, as a node property or a counted one. */
 struct foreign_resource {
-	const char *name, *where;
+	const char *name, *value; /* a bare name has an empty value */
+	int64_t chunk;		  /* the place of the chunk that it was written in, or WHOLE_JOB */
+	const char *where;
+	const char *meant; /* the built-in name that it looks like a slip for, if any */
 };
 struct foreign_resource_list LIST_OF(struct foreign_resource);
 
@@ -108,6 +113,8 @@ struct queue {
 	const char *name;
 	bool enabled, started; /* it takes new jobs; its jobs may start */
 	int64_t default_walltime, default_memory, max_walltime;
+	struct amount most;	/* that one job may ask for; each 0 for no limit */
+	struct text_list nodes; /* as written; none means all */
 };
 struct queue_list LIST_OF(struct queue);
 

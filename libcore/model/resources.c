@@ -3,14 +3,19 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 
+#include <strings.h>
+
 SCHEMA(amount, VALUE(1, amount, cores), VALUE(2, amount, memory), VALUE(3, amount, gpus));
 
 SCHEMA(chunk, VALUE(1, chunk, count), RECORD(2, chunk, each, amount), VALUE(3, chunk, ranks),
-       VALUE(4, chunk, threads), VALUE(5, chunk, host));
+       VALUE(4, chunk, threads), VALUE(5, chunk, host), VALUES(6, chunk, properties));
+
+SCHEMA(counted, VALUE(1, counted, name), VALUE(2, counted, count));
 
 SCHEMA(resources, RECORDS(1, resources, chunks, chunk),
        CHOICE(2, resources, arrangement, ARRANGE_COUNT), VALUE(3, resources, exclusive),
-       VALUE(4, resources, walltime), VALUE(5, resources, cpu_time));
+       VALUE(4, resources, walltime), VALUE(5, resources, cpu_time),
+       RECORDS(6, resources, counted, counted));
 
 SCHEMA(wish, VALUE(1, wish, given), RECORD(2, wish, resources, resources),
        RECORD(3, wish, whole_job, chunk), VALUE(4, wish, memory_per_core));
@@ -37,6 +42,34 @@ void amount_add(struct amount *to, struct amount amount, int64_t times)
 struct amount slot_amount(const struct slot *slot)
 {
 	return (struct amount){ (int64_t)slot->cores.n, slot->memory, (int64_t)slot->gpus.n };
+}
+
+bool resource_is_built_in(const char *name)
+{
+	static const char *const names[] = { "select",	 "nodes",      "procs", "place", "walltime",
+					     "cput",	 "ncpus",      "mem",	"ngpus", "gpus",
+					     "mpiprocs", "ompthreads", "host",	"vnode", "vmem",
+					     "pmem",	 "pvmem",      "ppn" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcasecmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+struct counted *counted_find(const struct counted_list *list, const char *name)
+{
+	list_each (item, list)
+		if (strcasecmp(item->name, name) == 0)
+			return item;
+	return NULL;
+}
+
+int64_t counted_amount(const struct counted_list *list, const char *name)
+{
+	const struct counted *item = counted_find(list, name);
+
+	return item ? item->count : 0;
 }
 
 struct amount resources_total(const struct resources *resources)
@@ -69,13 +102,18 @@ int64_t resources_rank_count(const struct resources *resources)
 bool resources_same_shape(const struct resources *a, const struct resources *b)
 {
 	if (a->chunks.n != b->chunks.n || a->arrangement != b->arrangement ||
-	    a->exclusive != b->exclusive)
+	    a->exclusive != b->exclusive || a->counted.n != b->counted.n)
 		return false;
+	list_each (item, &a->counted)
+		if (counted_amount(&b->counted, item->name) != item->count)
+			return false;
 	for (size_t i = 0; i < a->chunks.n; i++) {
 		const struct chunk *x = &a->chunks.at[i], *y = &b->chunks.at[i];
 
 		if (x->count != y->count || !amount_fits(x->each, y->each) ||
-		    !amount_fits(y->each, x->each) || !text_is(x->host, y->host))
+		    !amount_fits(y->each, x->each) || !text_is(x->host, y->host) ||
+		    x->properties.n != y->properties.n ||
+		    !text_all_listed(&y->properties, &x->properties))
 			return false;
 	}
 	return true;

@@ -8,6 +8,7 @@
 #define CHUNK_KIND_LIMIT 1024 /* different ones */
 #define CORE_LIMIT 1000000    /* cores or MPI ranks in a job; cores in a node */
 #define GPU_LIMIT 100000
+#define COUNT_LIMIT 1000000000 /* of a counted resource */
 
 struct amount {
 	int64_t cores, memory, gpus;
@@ -17,12 +18,20 @@ struct amount {
 struct chunk {
 	int64_t count;
 	struct amount each;
-	int64_t ranks, threads; /* 0 if not given */
-	const char *host;	/* empty for any */
+	int64_t ranks, threads;	     /* 0 if not given */
+	const char *host;	     /* empty for any */
+	struct text_list properties; /* that its node must have: NAME, or NAME=VALUE */
 };
 struct chunk_list LIST_OF(struct chunk);
 
 enum arrangement { ARRANGE_FREE, ARRANGE_PACK, ARRANGE_SCATTER, ARRANGE_COUNT };
+
+/* So many of something that the site has a number of, such as licences. */
+struct counted {
+	const char *name;
+	int64_t count;
+};
+struct counted_list LIST_OF(struct counted);
 
 /* A limit of 0, on time or on memory, is no limit. */
 struct resources {
@@ -30,6 +39,7 @@ struct resources {
 	enum arrangement arrangement;
 	bool exclusive;
 	int64_t walltime, cpu_time;
+	struct counted_list counted;
 };
 
 /* What a user wrote, to be laid over a job's resources. Only the parts named in `given` count. */
@@ -74,6 +84,13 @@ extern const struct schema amount_schema, resources_schema, wish_schema, slot_sc
 bool amount_fits(struct amount wanted, struct amount available);
 void amount_add(struct amount *to, struct amount amount, int64_t times);
 struct amount slot_amount(const struct slot *slot);
+
+/* Whether a request gives this name a meaning of its own, such as ncpus. */
+bool resource_is_built_in(const char *name);
+
+/* NULL if it is not listed. Case is ignored. */
+struct counted *counted_find(const struct counted_list *list, const char *name);
+int64_t counted_amount(const struct counted_list *list, const char *name);
 
 /* The sum over all chunks. */
 struct amount resources_total(const struct resources *resources);

@@ -2,7 +2,7 @@
 #ifndef TICKQ_MODEL_SHARES_H
 #define TICKQ_MODEL_SHARES_H
 
-#include "libcore/base/codec.h"
+#include "libcore/model/resources.h"
 
 #define DEFAULT_SHARES 1
 
@@ -17,6 +17,7 @@ struct policy {
 	double compensation; /* the ceiling on entitlement, over the target; 0 for none */
 	struct holder_list projects, users;
 	struct text_list stopped_queues;
+	struct counted_list counted; /* all that the site has */
 };
 
 /* Core-seconds that one user has had in one project, decayed to the time `as_of`. */

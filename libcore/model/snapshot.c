@@ -25,6 +25,8 @@ struct site_node_list site_nodes(struct arena *arena, const struct node_list *co
 					 node, record ? record->detected : (struct amount){ 0 },
 					 ample),
 				 .presence = presence_of(record),
+				 .properties = node->properties,
+				 .barred_queues = node->barred_queues,
 			 });
 	}
 	return nodes;

@@ -17,6 +17,7 @@ struct site_node {
 	const char *name;
 	struct amount capacity;
 	enum presence presence;
+	struct text_list properties, barred_queues;
 };
 struct site_node_list LIST_OF(struct site_node);
 

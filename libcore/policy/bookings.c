@@ -68,14 +68,14 @@ static void book(struct bookings *bookings, size_t node, const struct slot *slot
 	struct booking booking = {
 		.node = node,
 		.amount = slot_amount(slot),
-		.exclusive = resources->exclusive,
+		.resources = resources,
 		.end = resources->walltime ? start + resources->walltime : NO_END,
 		.sequence = bookings->jobs,
 	};
 
 	mark(bookings->arena, &bookings->numbers[node].cores, &slot->cores);
 	mark(bookings->arena, &bookings->numbers[node].gpus, &slot->gpus);
-	load_change(&bookings->loads[node], booking.amount, booking.exclusive, 1);
+	load_change(&bookings->loads[node], booking.amount, resources->exclusive, 1);
 	list_add(bookings->arena, &bookings->list, booking);
 }
 

@@ -10,8 +10,8 @@
 struct booking {
 	size_t node;
 	struct amount amount;
-	bool exclusive;
-	int64_t end;	 /* by the walltime, or NO_END */
+	const struct resources *resources; /* of the whole job */
+	int64_t end;			   /* by the walltime, or NO_END */
 	size_t sequence; /* the same for all slots of a job, and larger for a later job */
 };
 struct booking_list LIST_OF(struct booking);

@@ -24,6 +24,8 @@ static int hardest_first(const void *left, const void *right)
 
 	if (!*a->host != !*b->host)
 		return *a->host ? -1 : 1;
+	if (a->properties.n != b->properties.n)
+		return COMPARE(b->properties.n, a->properties.n);
 	if (a->each.gpus != b->each.gpus)
 		return COMPARE(b->each.gpus, a->each.gpus);
 	if (a->each.cores != b->each.cores)
@@ -40,9 +42,10 @@ static int as_written(const void *left, const void *right)
 	return a->chunk != b->chunk ? COMPARE(a->chunk, b->chunk) : COMPARE(a->node, b->node);
 }
 
-static bool host_suits(const struct placer *placer, const struct chunk *chunk, size_t node)
+static bool node_suits(const struct site_node *node, const struct chunk *chunk)
 {
-	return !*chunk->host || text_is(chunk->host, placer->nodes->at[node].name);
+	return (!*chunk->host || text_is(chunk->host, node->name)) &&
+	       text_all_listed(&node->properties, &chunk->properties);
 }
 
 static const struct candidate *single_node(const struct placer *placer,
@@ -56,7 +59,8 @@ static const struct candidate *single_node(const struct placer *placer,
 			     (!best || fullest_first(candidate, best) < 0);
 
 		for (size_t i = 0; suits && i < resources->chunks.n; i++)
-			suits = host_suits(placer, &resources->chunks.at[i], candidate->node);
+			suits = node_suits(&placer->nodes->at[candidate->node],
+					   &resources->chunks.at[i]);
 		if (suits)
 			best = candidate;
 	}
@@ -83,7 +87,7 @@ static bool advance_to_room(const struct placer *placer, struct piece *piece, bo
 
 		if (amount_fits(piece->chunk->each, candidate->free) &&
 		    !(scatter && candidate->pieces) &&
-		    host_suits(placer, piece->chunk, candidate->node))
+		    node_suits(&placer->nodes->at[candidate->node], piece->chunk))
 			return true;
 	}
 	return false;
@@ -116,7 +120,7 @@ static bool spread(struct placer *placer, bool scatter)
 	}
 }
 
-bool place(struct placer *placer, const struct resources *resources,
+bool place(struct placer *placer, const char *queue, const struct resources *resources,
 	   const struct vacancy *vacancies)
 {
 	struct amount offered = { 0 };
@@ -125,7 +129,8 @@ bool place(struct placer *placer, const struct resources *resources,
 	for (size_t i = 0; i < placer->nodes->n; i++) {
 		struct amount free = vacancies[i].free;
 
-		if (free.cores <= 0 || (resources->exclusive && !vacancies[i].whole))
+		if (free.cores <= 0 || (resources->exclusive && !vacancies[i].whole) ||
+		    text_listed(&placer->nodes->at[i].barred_queues, queue))
 			continue;
 		free.memory = MAX(free.memory, 0);
 		free.gpus = MAX(free.gpus, 0);
@@ -159,8 +164,8 @@ bool place(struct placer *placer, const struct resources *resources,
 	return true;
 }
 
-static bool within(struct arena *arena, struct amount asked, const char *where, struct amount there,
-		   const char *holder, struct error *err)
+bool amount_check(struct arena *arena, struct amount asked, const char *where, struct amount there,
+		  const char *holder, struct error *err)
 {
 	if (asked.cores > there.cores)
 		return fail(err, ERROR_TOO_LARGE,
@@ -181,62 +186,86 @@ static bool within(struct arena *arena, struct amount asked, const char *where, 
 }
 
 static bool within_one_node(struct arena *arena, const struct site_node_list *nodes,
-			    struct amount asked, const char *host, struct error *err)
+			    const struct chunk *chunk, const char *scope, struct error *err)
 {
+	const char *with = chunk->properties.n ?
+				   arena_printf(arena, " with %.200s",
+						text_join(arena, &chunk->properties, " and ")) :
+				   "";
 	struct amount most = { 0 };
-	bool known = false;
 
 	list_each (node, nodes) {
-		if (*host && !text_is(host, node->name))
+		if (!node_suits(node, chunk))
 			continue;
-		known = true;
 		most.cores = MAX(most.cores, node->capacity.cores);
 		most.memory = MAX(most.memory, node->capacity.memory);
 		most.gpus = MAX(most.gpus, node->capacity.gpus);
 	}
-	if (!known)
+	if (!most.cores && *chunk->host)
 		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for node \"%.80s\", and there is none of that name; pbsnodes "
-			    "-a lists the nodes",
-			    host);
-	return within(arena, asked, " on one node", most,
-		      *host ? arena_printf(arena, "%s has", host) : "the largest node has", err);
+			    "it asks for node \"%.80s\"%s, and there is none of that name%s; "
+			    "pbsnodes -a lists the nodes",
+			    chunk->host, with, scope);
+	if (!most.cores)
+		return fail(
+			err, ERROR_TOO_LARGE,
+			"it asks for a node%s, and there is none%s; pbsnodes -a lists the nodes",
+			with, scope);
+	return amount_check(arena, chunk->each, " on one node", most,
+			    *chunk->host ?
+				    arena_printf(arena, "%s has", chunk->host) :
+				    arena_printf(arena, "the largest node%s%s has", with, scope),
+			    err);
 }
 
-bool place_check(struct arena *arena, const struct site_node_list *nodes,
+/* `scope` says which nodes these are, if not all. */
+static bool name_misfit(struct arena *arena, const struct site_node_list *nodes, const char *scope,
+			const struct resources *resources, struct error *err)
+{
+	struct amount site = { 0 }, total = resources_total(resources);
+	int64_t chunks = resources_chunk_count(resources);
+
+	list_each (node, nodes)
+		amount_add(&site, node->capacity, 1);
+	list_each (chunk, &resources->chunks)
+		if (!within_one_node(arena, nodes, chunk, scope, err))
+			return false;
+	if (!amount_check(arena, total, "", site,
+			  arena_printf(arena, "all nodes%s together have", scope), err))
+		return false;
+	if (resources->arrangement == ARRANGE_PACK &&
+	    !within_one_node(arena, nodes, &(struct chunk){ .each = total, .host = "" }, scope,
+			     err))
+		return false;
+	if (resources->arrangement == ARRANGE_SCATTER && chunks > (int64_t)nodes->n)
+		return fail(err, ERROR_TOO_LARGE,
+			    "it asks for %" PRId64 " separate nodes, and there %s %zu%s", chunks,
+			    nodes->n == 1 ? "is" : "are", nodes->n, scope);
+	return fail(err, ERROR_TOO_LARGE,
+		    "it asks for %s in %" PRId64 " chunk%s; the %zu nodes%s have %s in all, but "
+						 "not in such pieces (see pbsnodes -a)",
+		    explain_amount(arena, total), chunks, plural(chunks), nodes->n, scope,
+		    explain_amount(arena, site));
+}
+
+bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue,
 		 const struct resources *resources, struct error *err)
 {
 	struct vacancy *empty = arena_alloc(arena, nodes->n, sizeof *empty);
 	struct placer placer = { .arena = arena, .nodes = nodes };
-	struct amount site = { 0 }, total = resources_total(resources);
-	int64_t chunks = resources_chunk_count(resources);
+	struct site_node_list usable = { 0 };
 
 	if (!empty)
 		return out_of_memory(err);
-	for (size_t i = 0; i < nodes->n; i++) {
+	for (size_t i = 0; i < nodes->n; i++)
 		empty[i] = (struct vacancy){ nodes->at[i].capacity, true };
-		amount_add(&site, nodes->at[i].capacity, 1);
-	}
-	if (place(&placer, resources, empty))
+	if (place(&placer, queue, resources, empty))
 		return true;
-	if (!arena_check(arena, err))
-		return false;
-
-	list_each (chunk, &resources->chunks)
-		if (!within_one_node(arena, nodes, chunk->each, chunk->host, err))
-			return false;
-	if (!within(arena, total, "", site, "all nodes together have", err))
-		return false;
-	if (resources->arrangement == ARRANGE_PACK &&
-	    !within_one_node(arena, nodes, total, "", err))
-		return false;
-	if (resources->arrangement == ARRANGE_SCATTER && chunks > (int64_t)nodes->n)
-		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for %" PRId64 " separate nodes, and there %s %zu", chunks,
-			    nodes->n == 1 ? "is" : "are", nodes->n);
-	return fail(err, ERROR_TOO_LARGE,
-		    "it asks for %s in %" PRId64 " chunk%s; the %zu nodes have %s in all, but not "
-						 "in pieces of that size (see pbsnodes -a)",
-		    explain_amount(arena, total), chunks, plural(chunks), nodes->n,
-		    explain_amount(arena, site));
+	list_each (node, nodes)
+		if (!text_listed(&node->barred_queues, queue))
+			list_add(arena, &usable, *node);
+	return arena_check(arena, err) &&
+	       name_misfit(arena, &usable,
+			   usable.n < nodes->n ? arena_printf(arena, " in queue %s", queue) : "",
+			   resources, err);
 }

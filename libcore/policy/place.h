@@ -38,11 +38,16 @@ struct placer {
  * Given one vacancy for each node, finds room. The answer is exact for chunks that are all alike.
  * Unlike chunks are a packing problem, on which the search spends a bounded effort.
  */
-bool place(struct placer *placer, const struct resources *resources,
+bool place(struct placer *placer, const char *queue, const struct resources *resources,
 	   const struct vacancy *vacancies);
+
+/* ERROR_TOO_LARGE if more is asked than there is: "it asks for N cores<where>, and <holder> M". */
+MUST_CHECK bool amount_check(struct arena *arena, struct amount asked, const char *where,
+			     struct amount there, const char *holder, struct error *err);
 
 /* Whether the job would fit if the nodes were empty. If not, ERROR_TOO_LARGE gives both numbers. */
 MUST_CHECK bool place_check(struct arena *arena, const struct site_node_list *nodes,
-			    const struct resources *resources, struct error *err);
+			    const char *queue, const struct resources *resources,
+			    struct error *err);
 
 #endif

@@ -18,6 +18,8 @@ enum view {
 struct planner {
 	struct arena *arena;
 	const struct snapshot *snapshot;
+	const struct counted_list *counted;   /* all that the site has */
+	int64_t *counted_now, *counted_later; /* for each of those, how many are taken */
 	int64_t now;
 	struct plan *plan;
 	struct placer placer;
@@ -33,9 +35,42 @@ struct planner {
 	struct wait last_wait;
 };
 
+static void count_in(const struct planner *planner, int64_t *taken,
+		     const struct resources *resources, int64_t sign)
+{
+	for (size_t i = 0; resources->counted.n && i < planner->counted->n; i++)
+		taken[i] +=
+			sign * counted_amount(&resources->counted, planner->counted->at[i].name);
+}
+
+/* The place of the first counted resource that the job lacks, or the number of them. */
+static size_t counted_lacking(const struct planner *planner, const struct job *job, enum view view)
+{
+	size_t i = job->resources.counted.n ? 0 : planner->counted->n;
+
+	for (; i < planner->counted->n; i++) {
+		int64_t now = view == VIEW_NOW || view == VIEW_SPARE ? planner->counted_now[i] : 0;
+		int64_t later =
+			view == VIEW_LATER || view == VIEW_SPARE ? planner->counted_later[i] : 0;
+		int64_t asked =
+			counted_amount(&job->resources.counted, planner->counted->at[i].name);
+
+		if (asked && asked > planner->counted->at[i].count - MAX(now, later))
+			break;
+	}
+	return i;
+}
+
 static bool fits(struct planner *planner, const struct job *job, enum view view)
 {
-	return place(&planner->placer, &job->resources, planner->views[view]);
+	return counted_lacking(planner, job, view) == planner->counted->n &&
+	       place(&planner->placer, job->queue, &job->resources, planner->views[view]);
+}
+
+static bool alike(const struct job *a, const struct job *b)
+{
+	return a && text_is(a->queue, b->queue) &&
+	       resources_same_shape(&a->resources, &b->resources);
 }
 
 static void refresh(struct planner *planner, size_t i)
@@ -65,6 +100,7 @@ static void refresh(struct planner *planner, size_t i)
 /* Counts the pieces that were just placed among what will be running later. */
 static void load_later(struct planner *planner, const struct job *job)
 {
+	count_in(planner, planner->counted_later, &job->resources, 1);
 	list_each (piece, &planner->placer.pieces) {
 		load_change(&planner->later_loads[piece->node], piece->chunk->each,
 			    job->resources.exclusive, 1);
@@ -83,6 +119,7 @@ static void start_placed(struct planner *planner, const struct job *job)
 	}
 	start.slots = bookings_add(&planner->bookings, &job->resources, &planner->placer.pieces,
 				   planner->now);
+	count_in(planner, planner->counted_now, &job->resources, 1);
 	load_later(planner, job);
 	list_add(planner->arena, &planner->plan->starts, start);
 	planner->last_refused = NULL;
@@ -97,10 +134,20 @@ static const char *placed_node(const struct planner *planner, enum presence pres
 	return NULL;
 }
 
-static struct wait shortage(struct planner *planner, const struct job *job, struct amount free)
+static struct wait shortage(struct planner *planner, const struct job *job)
 {
-	struct amount asked = resources_total(&job->resources);
+	struct amount asked = resources_total(&job->resources), free = { 0 };
+	size_t lacking = counted_lacking(planner, job, VIEW_NOW);
 
+	if (lacking < planner->counted->n)
+		return (struct wait){ .cause = WAIT_COUNTED,
+				      .available = MAX(planner->counted->at[lacking].count -
+							       planner->counted_now[lacking],
+						       0),
+				      .subject = planner->counted->at[lacking].name };
+	for (size_t i = 0; i < planner->snapshot->nodes.n; i++)
+		if (!text_listed(&planner->snapshot->nodes.at[i].barred_queues, job->queue))
+			amount_add(&free, planner->views[VIEW_NOW][i].free, 1);
 	if (asked.gpus > free.gpus)
 		return (struct wait){ .cause = WAIT_GPUS, .available = free.gpus };
 	if (asked.cores > free.cores)
@@ -119,18 +166,15 @@ static void name_shortages(struct planner *planner)
 {
 	const struct job_list *jobs = &planner->snapshot->jobs;
 	const struct job *previous = NULL;
-	struct amount free = { 0 };
 	struct wait found = { 0 };
 
-	for (size_t i = 0; i < planner->snapshot->nodes.n; i++)
-		amount_add(&free, planner->views[VIEW_NOW][i].free, 1);
 	list_each (job, jobs) {
 		struct wait *wait = &planner->plan->waits[job - jobs->at];
 
 		if (wait->cause != WAIT_IN_LINE)
 			continue;
-		if (!previous || !resources_same_shape(&previous->resources, &job->resources))
-			found = shortage(planner, job, free);
+		if (!alike(previous, job))
+			found = shortage(planner, job);
 		previous = job;
 		found.estimate = wait->estimate;
 		*wait = found;
@@ -151,26 +195,30 @@ static void keep_room_for(struct planner *planner, const struct job *job, struct
 	struct booking_list *running = &planner->bookings.list;
 	size_t ended = 0;
 
+	planner->first_in_line = job;
 	list_sort(running, soonest_first);
 	while (!fits(planner, job, VIEW_LATER)) {
-		if (ended == running->n)
+		if (ended == running->n) {
+			wait->estimate =
+				0; /* what it lacks is held on a node that has left the site */
 			return;
+		}
 		const struct booking *first = &running->at[ended];
+		count_in(planner, planner->counted_later, first->resources, -1);
 		for (; ended < running->n && running->at[ended].sequence == first->sequence;
 		     ended++) {
 			const struct booking *booking = &running->at[ended];
 
 			load_change(&planner->later_loads[booking->node], booking->amount,
-				    booking->exclusive, -1);
+				    booking->resources->exclusive, -1);
 			refresh(planner, booking->node);
 		}
 		wait->estimate = first->end == NO_END ? 0 : first->end;
 	}
 	if (!ended)
 		*wait = (struct wait){ .cause = WAIT_NODE_AWAY,
-				       .node = placed_node(planner, NODE_EXPECTED) };
+				       .subject = placed_node(planner, NODE_EXPECTED) };
 	load_later(planner, job);
-	planner->first_in_line = job;
 }
 
 static struct wait refuse(struct planner *planner, const struct job *job)
@@ -178,10 +226,10 @@ static struct wait refuse(struct planner *planner, const struct job *job)
 	if (!fits(planner, job, VIEW_REACHABLE)) {
 		if (fits(planner, job, VIEW_ONLINE))
 			return (struct wait){ .cause = WAIT_NODE_AWAY,
-					      .node = placed_node(planner, NODE_DOWN) };
+					      .subject = placed_node(planner, NODE_DOWN) };
 		if (fits(planner, job, VIEW_ALL))
 			return (struct wait){ .cause = WAIT_NODE_OFFLINE,
-					      .node = placed_node(planner, NODE_OFFLINE) };
+					      .subject = placed_node(planner, NODE_OFFLINE) };
 		return (struct wait){ .cause = WAIT_NEVER_FITS };
 	}
 	struct wait wait = { .cause = WAIT_IN_LINE };
@@ -196,8 +244,7 @@ static int64_t serve(struct planner *planner, const struct turn *turn)
 	const struct job *job = turn->job;
 	struct wait *wait = &planner->plan->waits[job - planner->snapshot->jobs.at];
 
-	if (planner->last_refused &&
-	    resources_same_shape(&planner->last_refused->resources, &job->resources)) {
+	if (alike(planner->last_refused, job)) {
 		*wait = planner->last_wait;
 		return turn->starts;
 	}
@@ -222,6 +269,8 @@ static bool prepare(struct planner *planner)
 	planner->plan->waits = arena_alloc(arena, jobs, sizeof *planner->plan->waits);
 	planner->last_index = arena_alloc(arena, jobs, sizeof *planner->last_index);
 	planner->later_loads = arena_alloc(arena, nodes, sizeof *planner->later_loads);
+	planner->counted_now = arena_alloc(arena, planner->counted->n, sizeof(int64_t));
+	planner->counted_later = arena_alloc(arena, planner->counted->n, sizeof(int64_t));
 	for (size_t view = 0; view < VIEW_COUNT; view++)
 		planner->views[view] = arena_alloc(arena, nodes, sizeof(struct vacancy));
 	if (!bookings_open(&planner->bookings, arena, planner->snapshot))
@@ -230,8 +279,13 @@ static bool prepare(struct planner *planner)
 		planner->later_loads[i] = planner->bookings.loads[i];
 		refresh(planner, i);
 	}
-	for (size_t i = 0; i < jobs; i++)
+	for (size_t i = 0; i < jobs; i++) {
+		const struct job *job = &planner->snapshot->jobs.at[i];
+
 		planner->last_index[i] = NO_INDEX;
+		count_in(planner, planner->counted_now, &job->resources, job_is_placed(job));
+		count_in(planner, planner->counted_later, &job->resources, job_is_placed(job));
+	}
 	return true;
 }
 
@@ -254,9 +308,11 @@ static void note_jobs_out_of_line(const struct planner *planner, const struct po
 bool plan(struct arena *arena, const struct snapshot *snapshot, const struct policy *policy,
 	  int64_t now, struct plan *result, struct error *err)
 {
-	struct planner planner = {
-		.arena = arena, .snapshot = snapshot, .now = now, .plan = result
-	};
+	struct planner planner = { .arena = arena,
+				   .snapshot = snapshot,
+				   .counted = &policy->counted,
+				   .now = now,
+				   .plan = result };
 	struct branch *tree = sharetree_build(arena, snapshot, policy, now);
 
 	*result = (struct plan){ 0 };

@@ -1,10 +1,7 @@
 #include "libcore/service/amend.h"
 
 #include "libcore/base/text.h"
-#include "libcore/base/units.h"
-#include "libcore/policy/place.h"
 #include "spool/jobs.h"
-#include "spool/site.h"
 
 #include <search.h>
 
@@ -26,7 +23,7 @@ static bool take_stream(const char *what, const struct stream *given, struct str
 	       take_text("working folder", given->base, TEXT_LIMIT, &stored->base, err);
 }
 
-static void add_notice(struct arena *arena, struct job_detail *detail, const char *notice)
+void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice)
 {
 	if (detail->notices.n < NOTICE_LIMIT && !text_listed(&detail->notices, notice))
 		list_add(arena, &detail->notices,
@@ -43,7 +40,7 @@ static bool amend_detail(struct arena *arena, const struct submission *wanted,
 	if (wanted->given & GIVEN_UMASK)
 		detail->umask = given->umask & 0777;
 	list_each (notice, &given->notices)
-		add_notice(arena, detail, *notice);
+		amend_notices(arena, detail, *notice);
 	return take_stream("output path", &given->output, &detail->output, err) &&
 	       take_stream("error path", &given->error, &detail->error, err) &&
 	       take_text("list of streams to keep", given->keep, LABEL_LIMIT, &detail->keep, err) &&
@@ -91,74 +88,6 @@ static bool amend_project(struct arena *arena, const struct call *call, struct j
 		buf_join(&names, ", ", project->name);
 	return fail(err, ERROR_VALUE, "there is no project \"%.80s\"; the projects are %s", wanted,
 		    buf_text(&names));
-}
-
-static bool take_foreign(struct arena *arena, const struct call *call, struct job_detail *detail,
-			 struct error *err)
-{
-	list_each (resource, &call->request.submission.foreign) {
-		if (call->config.strict_resources) {
-			error_set(err, ERROR_UNKNOWN_RESOURCE,
-				  "%.80s; this site takes only the resources that qsub(1) lists",
-				  resource->name);
-			error_place(err, resource->where);
-			return false;
-		}
-		add_notice(arena, detail,
-			   arena_printf(arena,
-					"resource %.80s is not known here, and has no effect",
-					resource->name));
-	}
-	return true;
-}
-
-/* Looking at this host's hardware takes time, so it is done only if the records will not do. */
-static bool check_fit(struct txn *txn, const struct call *call, const struct resources *resources,
-		      struct error *err)
-{
-	struct node_record_list records;
-
-	if (!node_records_load(txn, &records, err))
-		return false;
-	const struct node_record *local = node_record_find(&records, LOCAL_NODE);
-	struct site_node_list nodes = site_nodes(txn->arena, &call->config.nodes, &records);
-	if (local && local->detected.cores && place_check(txn->arena, &nodes, resources, err))
-		return true;
-	if (!call_node_records(txn, call, &records, err))
-		return false;
-	nodes = site_nodes(txn->arena, &call->config.nodes, &records);
-	return place_check(txn->arena, &nodes, resources, err);
-}
-
-static bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
-			    struct error *err)
-{
-	struct arena *arena = txn->arena;
-	const struct queue *queue = config_queue(&call->config, job->queue);
-	struct resources *resources = &job->resources;
-
-	if (job->state != JOB_NEW && !call->request.submission.wish.given &&
-	    !*call->request.submission.queue)
-		return true;
-	queue = queue ? queue : &call->config.any_queue;
-	if (!resources_apply(arena, resources, &call->request.submission.wish, err))
-		return false;
-	list_each (chunk, &resources->chunks)
-		chunk->host = call_node_name(arena, call, chunk->host);
-	if (!resources->walltime && (job->state == JOB_NEW || *call->request.submission.queue))
-		resources->walltime =
-			queue->default_walltime ? queue->default_walltime : queue->max_walltime;
-	if (queue->max_walltime && resources->walltime > queue->max_walltime)
-		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for a walltime of %s, and queue %s allows %s",
-			    format_duration(arena, resources->walltime), job->queue,
-			    format_duration(arena, queue->max_walltime));
-	if (job_is_placed(job))
-		return true;
-	list_each (chunk, &resources->chunks)
-		if (!chunk->each.memory)
-			chunk->each.memory = queue->default_memory;
-	return check_fit(txn, call, resources, err);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -277,6 +206,6 @@ bool amend_job(struct txn *txn, const struct call *call, struct job *job, struct
 	       amend_numbers(wanted, job, err) && amend_queue(txn->arena, call, job, err) &&
 	       amend_project(txn->arena, call, job, err) &&
 	       amend_detail(txn->arena, wanted, detail, err) &&
-	       take_foreign(txn->arena, call, detail, err) &&
-	       amend_resources(txn, call, job, err) && amend_dependencies(txn, call, job, err);
+	       amend_resources(txn, call, job, detail, err) &&
+	       amend_dependencies(txn, call, job, err);
 }

@@ -8,4 +8,9 @@
 MUST_CHECK bool amend_job(struct txn *txn, const struct call *call, struct job *job,
 			  struct job_detail *detail, struct error *err);
 
+/* Parts of that. */
+MUST_CHECK bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
+				struct job_detail *detail, struct error *err);
+void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice);
+
 #endif

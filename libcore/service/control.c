@@ -121,7 +121,7 @@ static const char *fixed_at_start(const struct submission *wanted)
 {
 	const struct job_detail *detail = &wanted->detail;
 
-	if (wanted->wish.given & ~(WISH_WALLTIME | WISH_CPU_TIME))
+	if (wanted->wish.given & ~(WISH_WALLTIME | WISH_CPU_TIME) || wanted->foreign.n)
 		return "cores, memory, GPUs and placement";
 	if (*detail->output.path || *detail->error.path || *detail->keep ||
 	    wanted->given & (GIVEN_JOIN | GIVEN_UMASK))

@@ -21,7 +21,9 @@ static void add_node(struct call *call, const struct node *node,
 	struct node_view view = { .record = record ? *record :
 						     (struct node_record){ .trouble = "" } };
 
-	view.record.settings = (struct node){ .name = node->name, .address = node->address };
+	view.record.settings = (struct node){ .name = node->name,
+					      .address = node->address,
+					      .properties = node->properties };
 	view.capacity = node_capacity(node, view.record.detected, (struct amount){ 0 });
 	list_add(call->arena, &call->reply.nodes, view);
 }

@@ -168,8 +168,8 @@ static void nodes_that_are_away(void)
 	add_simple(&world, 1, 0, 0);
 	CHECK_TEXT(pass(&world), "");
 	CHECK(world.plan.wants_nodes && world.plan.waits[0].cause == WAIT_NODE_AWAY);
-	CHECK_TEXT(world.plan.waits[0].node, "n1");
-	CHECK_TEXT(world.plan.waits[1].node, "n3");
+	CHECK_TEXT(world.plan.waits[0].subject, "n1");
+	CHECK_TEXT(world.plan.waits[1].subject, "n3");
 	world.snapshot.nodes.at[2].presence = NODE_DOWN;
 	CHECK_TEXT(pass(&world), "3.n2");
 }
@@ -197,9 +197,9 @@ static void placement(void)
 	add_chunk(&awkward, 1, (struct amount){ 5 });
 	add_chunk(&awkward, 1, (struct amount){ 4 });
 	add_chunk(&awkward, 3, (struct amount){ 3 });
-	CHECK(place_check(arena, &world.snapshot.nodes, &awkward, err));
+	CHECK(place_check(arena, &world.snapshot.nodes, "q", &awkward, err));
 	add_chunk(&too_wide, 1, (struct amount){ 64 });
-	CHECK(!place_check(arena, &world.snapshot.nodes, &too_wide, err));
+	CHECK(!place_check(arena, &world.snapshot.nodes, "q", &too_wide, err));
 	CHECK_MENTIONS(err->text, "64 cores on one node, and the largest node has 8");
 
 	add_simple(&world, 1, 0, 0);
@@ -281,7 +281,7 @@ static void random_workloads(void)
 		}
 		list_each (job, &world.snapshot.jobs)
 			CHECK((job->state != JOB_PENDING) ==
-			      place_check(arena, &world.snapshot.nodes, &job->resources, err));
+			      place_check(arena, &world.snapshot.nodes, "q", &job->resources, err));
 	}
 }
 

@@ -32,6 +32,9 @@ static void add_resources(struct attributes *list, const struct job *job)
 	const struct resources *resources = &job->resources;
 	struct amount total = resources_total(resources);
 
+	list_each (item, &resources->counted)
+		attribute_add_int(list, arena_printf(list->arena, "Resource_List.%s", item->name),
+				  item->count);
 	if (resources->cpu_time)
 		attribute_add(list, "Resource_List.cput",
 			      format_duration(list->arena, resources->cpu_time));

@@ -102,6 +102,14 @@ static struct attributes full_attributes(struct arena *arena, const struct node_
 	attribute_add_int(&list, "resources_available.ncpus", node->capacity.cores);
 	attribute_add_int(&list, "resources_available.ngpus", node->capacity.gpus);
 	attribute_add_text(&list, "resources_available.vnode", settings->name);
+	list_each (property, &settings->properties) {
+		const char *equals = strchrnul(*property, '=');
+
+		attribute_add(&list,
+			      arena_printf(arena, "resources_available.%.*s",
+					   (int)(equals - *property), *property),
+			      *equals ? equals + 1 : "True");
+	}
 	attribute_add(&list, "resources_assigned.mem", format_kilobytes(arena, use->booked.memory));
 	attribute_add_int(&list, "resources_assigned.ncpus", use->booked.cores);
 	attribute_add_int(&list, "resources_assigned.ngpus", use->booked.gpus);

@@ -66,6 +66,12 @@ static struct attributes queue_attributes(struct arena *arena, const struct repl
 
 	attribute_add(&list, "queue_type", "Execution");
 	add_tally(&list, count_jobs(reply, queue->name));
+	if (queue->most.memory)
+		attribute_add(&list, "resources_max.mem", format_size(arena, queue->most.memory));
+	if (queue->most.cores)
+		attribute_add_int(&list, "resources_max.ncpus", queue->most.cores);
+	if (queue->most.gpus)
+		attribute_add_int(&list, "resources_max.ngpus", queue->most.gpus);
 	if (queue->max_walltime)
 		attribute_add(&list, "resources_max.walltime",
 			      format_duration(arena, queue->max_walltime));
@@ -75,6 +81,7 @@ static struct attributes queue_attributes(struct arena *arena, const struct repl
 	if (queue->default_walltime)
 		attribute_add(&list, "resources_default.walltime",
 			      format_duration(arena, queue->default_walltime));
+	attribute_add_text(&list, "nodes", text_join(arena, &queue->nodes, ","));
 	attribute_add(&list, "enabled", queue->enabled ? "True" : "False");
 	attribute_add(&list, "started", queue->started ? "True" : "False");
 	return list;

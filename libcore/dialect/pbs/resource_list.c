@@ -337,13 +337,17 @@ static bool read_setting(struct reading *reading, const char *name, const char *
 			reading->err, ERROR_VALUE,
 			"\"%.80s\" is not the name of a resource; write NAME=VALUE, with no blanks",
 			name);
-	if (meant)
-		return fail(reading->err, ERROR_UNKNOWN_RESOURCE, "%.80s; did you mean %s?", name,
-			    meant);
 	if (!resource || !resource->read || is_property) {
-		if (reading->submission->foreign.n < RESOURCE_LIMIT)
-			list_add(reading->arena, &reading->submission->foreign,
-				 (struct foreign_resource){ name, reading->where });
+		struct foreign_resource foreign = {
+			name, value,
+			place == JOB_WIDE ? WHOLE_JOB : (int64_t)reading->wish->resources.chunks.n,
+			reading->where, meant
+		};
+
+		if (reading->submission->foreign.n == RESOURCE_LIMIT)
+			return fail(reading->err, ERROR_TOO_LARGE,
+				    "-l names more than the limit of %d resources", RESOURCE_LIMIT);
+		list_add(reading->arena, &reading->submission->foreign, foreign);
 		return true;
 	}
 	if (!text_given(value))

@@ -189,6 +189,9 @@ const char *pbs_select(struct arena *arena, const struct resources *resources)
 			buf_printf(&text, ":ompthreads=%" PRId64, chunk->threads);
 		if (*chunk->host)
 			buf_printf(&text, ":host=%s", chunk->host);
+		list_each (property, &chunk->properties)
+			buf_printf(&text, ":%s%s", *property,
+				   strchr(*property, '=') ? "" : "=True");
 	}
 	return buf_text(&text);
 }
