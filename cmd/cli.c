@@ -85,7 +85,7 @@ static void on_bus_error(int number)
 {
 	const char *parts[] = {
 		program_invocation_short_name, ": cannot read the spool ", spool_mapped_path(),
-		"; it is damaged: put back a copy, or move its folder away to start afresh\n"
+		"; it is damaged: move its folder away, and run qadm restore if you have a backup\n"
 	};
 
 	if (!spool_mapped_path()) {

@@ -13,7 +13,12 @@ struct counter {
 	int64_t last;
 };
 
+struct dated_job {
+	int64_t date, number;
+};
+
 SCHEMA(counter, VALUE(1, counter, last));
+SCHEMA(dated_job, VALUE(1, dated_job, date), VALUE(2, dated_job, number));
 
 static void put_big_endian(char *at, size_t size, int64_t value)
 {
@@ -33,16 +38,27 @@ static struct bytes spell_key(struct key *key, struct job_id id, int64_t revisio
 #define NUMBER_KEY(number) \
 	spell_key(&(struct key){ 0 }, (struct job_id){ number, NO_INDEX }, 0, BY_NUMBER)
 
-bool jobs_next_number(struct txn *txn, bool take, int64_t *number, struct error *err)
+static struct bytes ending_key(struct key *key, const struct job *job)
+{
+	put_big_endian(key->bytes, BY_NUMBER, job->ended);
+	put_big_endian(key->bytes + BY_NUMBER, BY_NUMBER, job->id.number);
+	return (struct bytes){ key->bytes, sizeof key->bytes };
+}
+
+bool jobs_last_number(struct txn *txn, int64_t *number, struct error *err)
 {
 	struct counter counter = { 0 };
-	bool found;
+	bool found, ok = table_get(txn, TABLE_META, TEXT_KEY("number"), &counter_schema, &counter,
+				   &found, err);
 
-	if (!table_get(txn, TABLE_META, TEXT_KEY("number"), &counter_schema, &counter, &found, err))
-		return false;
-	*number = ++counter.last;
-	return !take ||
-	       table_put(txn, TABLE_META, TEXT_KEY("number"), &counter_schema, &counter, err);
+	*number = counter.last;
+	return ok;
+}
+
+bool jobs_set_last_number(struct txn *txn, int64_t number, struct error *err)
+{
+	return table_put(txn, TABLE_META, TEXT_KEY("number"), &counter_schema,
+			 &(struct counter){ number }, err);
 }
 
 static bool find_record(struct txn *txn, struct job_id id, struct job *job, bool *found,
@@ -119,14 +135,30 @@ bool job_store(struct txn *txn, const struct job *job, struct error *err)
 	return table_put(txn, TABLE_DONE, TASK_KEY(job->id), &job_schema, job, err) &&
 	       table_delete(txn, TABLE_LIVE, TASK_KEY(job->id), err) &&
 	       (job_is_task(job) ||
-		table_delete(txn, TABLE_SCRIPTS, NUMBER_KEY(job->id.number), err));
+		(table_delete(txn, TABLE_SCRIPTS, NUMBER_KEY(job->id.number), err) &&
+		 table_put(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, job),
+			   &dated_job_schema, &(struct dated_job){ job->ended, job->id.number },
+			   err)));
 }
 
-bool job_purge(struct txn *txn, int64_t number, struct error *err)
+bool job_purge(struct txn *txn, int64_t number, int64_t ended, struct error *err)
 {
+	const struct job job = { .id.number = number, .ended = ended };
+
 	return table_delete(txn, TABLE_DONE, NUMBER_KEY(number), err) &&
 	       table_delete(txn, TABLE_DETAILS, NUMBER_KEY(number), err) &&
-	       table_delete(txn, TABLE_EVENTS, NUMBER_KEY(number), err);
+	       table_delete(txn, TABLE_EVENTS, NUMBER_KEY(number), err) &&
+	       table_delete(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, &job), err);
+}
+
+bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended, struct error *err)
+{
+	struct dated_job oldest = { .date = INT64_MAX };
+	bool found, ok = table_first(txn, TABLE_ENDINGS, &dated_job_schema, &oldest, &found, err);
+
+	*number = oldest.number;
+	*ended = oldest.date;
+	return ok;
 }
 
 static bool load_part(struct txn *txn, enum table table, int64_t number,

@@ -7,8 +7,9 @@
 
 #define EVERY_JOB 0
 
-/* The number that the next job gets. A writer that uses it must `take` it. */
-MUST_CHECK bool jobs_next_number(struct txn *txn, bool take, int64_t *number, struct error *err);
+/* The highest number that has been given out. */
+MUST_CHECK bool jobs_last_number(struct txn *txn, int64_t *number, struct error *err);
+MUST_CHECK bool jobs_set_last_number(struct txn *txn, int64_t number, struct error *err);
 
 /* Finds a live job or a finished one. A task that has no record is made up from its array. */
 MUST_CHECK bool job_find(struct txn *txn, struct job_id id, struct job *job, bool *found,
@@ -28,7 +29,11 @@ MUST_CHECK bool job_store(struct txn *txn, const struct job *job, struct error *
 MUST_CHECK bool job_was_placed(struct txn *txn, struct job_id id, bool *placed, struct error *err);
 
 /* Removes every trace of a finished job, tasks included. */
-MUST_CHECK bool job_purge(struct txn *txn, int64_t number, struct error *err);
+MUST_CHECK bool job_purge(struct txn *txn, int64_t number, int64_t ended, struct error *err);
+
+/* The job that ended first. With no history, `ended` is INT64_MAX. */
+MUST_CHECK bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended,
+				     struct error *err);
 
 MUST_CHECK bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail,
 			    struct error *err);

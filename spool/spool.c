@@ -21,10 +21,11 @@ enum { LOCK_WRITE, LOCK_OPEN };
 
 static const char *volatile mapped_path;
 
-static const char *const table_names[TABLE_COUNT] = {
-	[TABLE_META] = "meta",	   [TABLE_LIVE] = "live",	[TABLE_DONE] = "done",
-	[TABLE_PLACED] = "placed", [TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
-	[TABLE_EVENTS] = "events", [TABLE_NODES] = "nodes",	[TABLE_USAGE] = "usage",
+const char *const table_names[TABLE_COUNT] = {
+	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",	  [TABLE_DONE] = "done",
+	[TABLE_PLACED] = "placed",   [TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
+	[TABLE_EVENTS] = "events",   [TABLE_NODES] = "nodes",	  [TABLE_USAGE] = "usage",
+	[TABLE_ENDINGS] = "endings",
 };
 
 SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity, id),
@@ -69,6 +70,32 @@ static int recover(struct spool *spool, int code)
 	return mdb_env_set_mapsize(spool->env, info.me_mapsize + info.me_mapsize / 2);
 }
 
+bool identity_check(const struct spool_identity *identity, const char *path, struct error *err)
+{
+	return identity->format == SPOOL_FORMAT ||
+	       fail(err, ERROR_SYSTEM,
+		    "the spool %s has format %" PRId64
+		    ", and this tickq knows only %d; use the newer tickq that wrote it",
+		    path, identity->format, SPOOL_FORMAT);
+}
+
+static bool check_not_replaced(struct txn *txn, struct error *err)
+{
+	struct spool *spool = txn->spool;
+	struct spool_identity stored;
+	bool found;
+
+	if (!spool->is_open)
+		return true;
+	if (!table_get(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, &stored,
+		       &found, err))
+		return false;
+	spool->replaced = !found || !text_is(stored.id, spool->identity.id);
+	return !spool->replaced ||
+	       fail(err, ERROR_SYSTEM,
+		    "the spool has just been restored from a backup; run the command again");
+}
+
 static bool attempt(struct txn *txn, unsigned flags, transaction_fn *function, void *context,
 		    struct error *err)
 {
@@ -76,7 +103,8 @@ static bool attempt(struct txn *txn, unsigned flags, transaction_fn *function, v
 		return false;
 	txn->now_ms = clock_date_ms();
 	txn->now = txn->now_ms / SECOND_MS;
-	if (function(txn, context, err) && arena_check(txn->arena, err))
+	if (check_not_replaced(txn, err) && function(txn, context, err) &&
+	    arena_check(txn->arena, err))
 		return store_ok(txn, mdb_txn_commit(txn->handle), err);
 	mdb_txn_abort(txn->handle);
 	return false;
@@ -191,11 +219,8 @@ static bool identify(struct txn *txn, void *context, struct error *err)
 		       &spool->identity, &found, err) ||
 	    !store_ok(txn, found ? MDB_SUCCESS : MDB_NOTFOUND, err))
 		return false;
-	if (spool->identity.format != SPOOL_FORMAT)
-		return fail(err, ERROR_SYSTEM,
-			    "the spool %s has format %" PRId64
-			    ", and this tickq knows only %d; use the newer tickq that wrote it",
-			    spool->path, spool->identity.format, SPOOL_FORMAT);
+	if (!identity_check(&spool->identity, spool->path, err))
+		return false;
 	for (enum table table = TABLE_META + 1; table < TABLE_COUNT; table++)
 		if (!open_table(txn, table, 0, err))
 			return false;
@@ -245,6 +270,7 @@ bool spool_open(struct arena *arena, const char *folder, struct spool **result, 
 		ok = open_locked(spool, arena, err);
 		leave(spool, LOCK_OPEN, &saved);
 	}
+	spool->is_open = ok;
 	if (ok)
 		*result = spool;
 	else
@@ -269,6 +295,11 @@ void spool_close(struct spool *spool)
 const struct spool_identity *spool_identity(const struct spool *spool)
 {
 	return &spool->identity;
+}
+
+bool spool_was_replaced(const struct spool *spool)
+{
+	return spool->replaced;
 }
 
 const char *spool_mapped_path(void)

@@ -45,6 +45,9 @@ MUST_CHECK bool spool_read(struct spool *spool, struct arena *arena, transaction
 MUST_CHECK bool spool_write(struct spool *spool, struct arena *arena, transaction_fn *function,
 			    void *context, struct error *err);
 
+/* Whether a transaction has failed, as all will from now on, because a backup was restored. */
+bool spool_was_replaced(const struct spool *spool);
+
 /* The number of the commit that a reader sees. It only ever grows. */
 int64_t txn_commit_number(const struct txn *txn);
 

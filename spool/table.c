@@ -18,7 +18,8 @@ static const char *cure_for(int code)
 	case MDB_CORRUPTED:
 	case MDB_PAGE_NOTFOUND:
 	case MDB_NOTFOUND:
-		return "; it is damaged: put back a copy, or move its folder away to start afresh";
+		return "; it is damaged: move its folder away, and run qadm restore if you have a "
+		       "backup";
 	default:
 		return "";
 	}
@@ -91,6 +92,21 @@ static int seek(MDB_cursor *cursor, struct bytes prefix, bool first, MDB_val *va
 	    (key.mv_size < prefix.size || memcmp(key.mv_data, prefix.data, prefix.size) != 0))
 		return MDB_NOTFOUND;
 	return code;
+}
+
+bool table_first(struct txn *txn, enum table table, const struct schema *schema, void *record,
+		 bool *found, struct error *err)
+{
+	MDB_cursor *cursor;
+	MDB_val value;
+
+	if (!store_ok(txn, mdb_cursor_open(txn->handle, txn->spool->tables[table], &cursor), err))
+		return false;
+	int code = seek(cursor, ALL_KEYS, true, &value);
+	mdb_cursor_close(cursor);
+	*found = code == MDB_SUCCESS;
+	return code == MDB_NOTFOUND ||
+	       (store_ok(txn, code, err) && unpack(txn, value, schema, record, err));
 }
 
 bool table_scan(struct txn *txn, enum table table, struct bytes prefix, const struct schema *schema,

@@ -18,6 +18,7 @@ enum table {
 	TABLE_EVENTS,  /* number, index, revision -> event */
 	TABLE_NODES,   /* name -> node_record */
 	TABLE_USAGE,   /* project, NUL, user -> usage */
+	TABLE_ENDINGS, /* date, number -> the same two: finished jobs, oldest first */
 	TABLE_COUNT
 };
 
@@ -27,7 +28,16 @@ struct spool {
 	MDB_dbi tables[TABLE_COUNT];
 	int lock_fd;
 	struct spool_identity identity;
+	bool is_open;
+	bool replaced; /* by a restore, since it was opened */
 };
+
+extern const char *const table_names[TABLE_COUNT];
+extern const struct schema spool_identity_schema;
+
+/* Refuses a format that this tickq does not know. */
+MUST_CHECK bool identity_check(const struct spool_identity *identity, const char *path,
+			       struct error *err);
 
 #define TEXT_KEY(text) ((struct bytes){ text, strlen(text) })
 #define ALL_KEYS ((struct bytes){ "", 0 })
@@ -41,6 +51,9 @@ MUST_CHECK bool table_get(struct txn *txn, enum table table, struct bytes key,
 			  struct error *err);
 MUST_CHECK bool table_put(struct txn *txn, enum table table, struct bytes key,
 			  const struct schema *schema, const void *record, struct error *err);
+
+MUST_CHECK bool table_first(struct txn *txn, enum table table, const struct schema *schema,
+			    void *record, bool *found, struct error *err);
 
 /* Appends to a list of the schema's type every record whose key starts with the prefix. */
 MUST_CHECK bool table_scan(struct txn *txn, enum table table, struct bytes prefix,

@@ -33,6 +33,7 @@ static const struct setting top_settings[] = {
 	{ "default_walltime", SETTING_DURATION, TOP(any_queue.default_walltime) },
 	{ "dialect", SETTING_TEXT, TOP(dialect) },
 	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
+	{ "keep_history", SETTING_DURATION, TOP(keep_history) },
 	{ "kill_delay", SETTING_DURATION, TOP(kill_delay) },
 	{ "login_shell", SETTING_SWITCH, TOP(login_shell) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },

@@ -14,6 +14,7 @@ struct config {
 	const char *dialect, *default_project;
 	bool autostart, login_shell, strict_resources;
 	int64_t kill_delay;
+	int64_t keep_history; /* 0 for ever */
 };
 
 /* A file that does not exist reads as empty. */

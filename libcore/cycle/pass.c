@@ -5,12 +5,15 @@
 #include "spool/change.h"
 #include "spool/site.h"
 
+/* So many old jobs are removed in one transaction, and then others get their turn. */
+#define PRUNE_BATCH 1000
+
 struct pass {
 	struct cycle *cycle;
 	struct snapshot snapshot;
 	struct node_record_list records;
 	bool unsettled;
-	int64_t now;
+	int64_t now, oldest_end;
 	struct plan plan;
 	bool store_reasons;
 	struct text_list decisions;
@@ -25,7 +28,9 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 	pass->now = txn->now;
 	pass->unsettled = false;
 	if (!jobs_live(txn, EVERY_JOB, &snapshot->jobs, err) ||
-	    !usage_load(txn, &snapshot->usage, err) || !node_records_load(txn, &pass->records, err))
+	    !usage_load(txn, &snapshot->usage, err) ||
+	    !node_records_load(txn, &pass->records, err) ||
+	    !jobs_oldest_finished(txn, &(int64_t){ 0 }, &pass->oldest_end, err))
 		return false;
 	for (size_t i = 0; i < snapshot->jobs.n && !pass->unsettled; i++)
 		if (!job_is_unsettled(txn, &snapshot->jobs, &snapshot->jobs.at[i], &pass->unsettled,
@@ -44,6 +49,28 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 static bool settle_dependencies(struct txn *txn, void *pass, struct error *err)
 {
 	return jobs_settle(txn, &((const struct pass *)pass)->snapshot.jobs, err);
+}
+
+static bool history_is_overdue(const struct pass *pass)
+{
+	int64_t keep = pass->cycle->config.keep_history;
+
+	return keep && pass->oldest_end < pass->now - keep;
+}
+
+/* Only after dependencies are settled, so that no job is left wondering how its parent ended. */
+static bool prune_history(struct txn *txn, void *context, struct error *err)
+{
+	struct pass *pass = context;
+	int64_t number;
+
+	for (int pruned = 0; jobs_oldest_finished(txn, &number, &pass->oldest_end, err); pruned++) {
+		if (pruned == PRUNE_BATCH || !history_is_overdue(pass))
+			return true;
+		if (!job_purge(txn, number, pass->oldest_end, err))
+			break;
+	}
+	return false;
 }
 
 static bool check_online(struct txn *txn, const struct text_list *nodes, bool *online,
@@ -164,6 +191,8 @@ static void look_ahead(const struct pass *pass, struct outlook *outlook)
 {
 	const struct plan *made = &pass->plan;
 
+	if (history_is_overdue(pass))
+		outlook->settled_at = clock_boot_ms();
 	outlook->changed_jobs |= made->starts.n > 0;
 	outlook->has_work = made->starts.n || made->wants_nodes || made->next_start_time;
 	if (made->next_start_time)
@@ -201,6 +230,9 @@ bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
 		return false;
 	list_each (line, &pass.decisions)
 		cycle->log(LOG_DECISION, *line);
+	if (history_is_overdue(&pass) &&
+	    !spool_write(cycle->spool, scratch, prune_history, &pass, err))
+		return false;
 	look_ahead(&pass, outlook);
 	return arena_check(cycle->arena, err);
 }

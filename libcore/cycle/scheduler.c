@@ -209,6 +209,8 @@ static bool serve(struct scheduler *scheduler, struct error *err)
 	     arena_free(&cycle->scratch)) {
 		if (take_turn(scheduler, err))
 			continue;
+		if (spool_was_replaced(cycle->spool))
+			return true;
 		/* No cron stands behind a sched that a command started, so it sits out a full disk.
 		 */
 		if (!scheduler->options->until_idle || cycle->arena->exhausted)
@@ -240,7 +242,8 @@ bool scheduler_run(struct arena *arena, const struct instance *instance,
 		tenure_begin(&scheduler.tenure, cycle,
 			     RING_RETRY | (options->until_idle ? RING_STAY : 0), err) &&
 		refresh_config(&scheduler, err) && serve(&scheduler, err);
-	*successor = scheduler.rings & RING_STAY && !options->until_idle;
+	*successor = options->until_idle ? cycle->spool && spool_was_replaced(cycle->spool) :
+					   scheduler.rings & RING_STAY;
 	list_each (link, &cycle->links)
 		link_close(*link);
 	tenure_close(&scheduler.tenure);

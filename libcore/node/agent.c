@@ -94,7 +94,8 @@ static bool accept_stamp(struct agent *agent, int64_t stamp, struct error *err)
 	if (scan_digits(&at, &last) && stamp < last)
 		return fail(err, ERROR_SYSTEM,
 			    "it has had newer orders (%" PRId64 ") than these (%" PRId64
-			    "); if the spool was put back from a copy, remove %s there",
+			    "); a spool is put back with qadm restore; if it was copied by hand, "
+			    "remove %s there",
 			    last, stamp, agent->folder);
 	if (stamp == last)
 		return true;

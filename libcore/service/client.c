@@ -3,7 +3,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 
-static bool connect_once(struct client *client, struct error *err)
+bool client_open(struct client *client, struct error *err)
 {
 	struct service *service = &client->service;
 
@@ -26,7 +26,7 @@ bool client_call(struct client *client, struct arena *arena, const struct reques
 	struct buf question = { .arena = arena }, answer = { .arena = arena };
 
 	codec_encode(&question, &request_schema, request);
-	if (!arena_check(arena, err) || !connect_once(client, err) ||
+	if (!arena_check(arena, err) || !client_open(client, err) ||
 	    !service_answer(&client->service, client->user, buf_bytes(&question), &answer, err) ||
 	    !codec_decode(arena, &reply_schema, buf_bytes(&answer), reply, err))
 		return false;

@@ -11,6 +11,9 @@ struct client {
 	const char *user;
 };
 
+/* Does nothing if it is open. client_call does this too. */
+MUST_CHECK bool client_open(struct client *client, struct error *err);
+
 /* False only if there is no reply. Look at the reply's failures too. */
 MUST_CHECK bool client_call(struct client *client, struct arena *arena,
 			    const struct request *request, struct reply *reply, struct error *err);

@@ -213,7 +213,8 @@ static bool purge(struct txn *txn, struct call *call, struct error *err)
 		bool found;
 
 		if (!job_find(txn, (struct job_id){ *number, NO_INDEX }, &job, &found, err) ||
-		    (found && job.state == JOB_FINISHED && !job_purge(txn, *number, err)))
+		    (found && job.state == JOB_FINISHED &&
+		     !job_purge(txn, *number, job.ended, err)))
 			return false;
 		if (found && job.state != JOB_FINISHED)
 			list_add(call->arena, &call->reply.warnings,

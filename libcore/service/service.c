@@ -88,12 +88,11 @@ bool service_answer(const struct service *service, const char *caller, struct by
 	bool decoded = codec_decode(call.arena, &request_schema, request, &call.request, err);
 
 	/* qsub's standard error may be silent, but the job's comment is not. */
+	struct text_list *told = call.request.kind == REQUEST_SUBMIT ?
+					 &call.request.submission.detail.notices :
+					 &warnings;
 	if (service->instance.notice)
-		list_add(call.arena,
-			 call.request.kind == REQUEST_SUBMIT ?
-				 &call.request.submission.detail.notices :
-				 &warnings,
-			 service->instance.notice);
+		list_add(call.arena, told, service->instance.notice);
 	if (decoded && load_config(service, &call, &warnings, err) &&
 	    (handlers[call.request.kind].traits & WRITES ? spool_write : spool_read)(
 		    service->spool, call.arena, transact, &call, err)) {

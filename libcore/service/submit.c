@@ -56,7 +56,9 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 	const struct submission *wanted = &call->request.submission;
 
 	codec_clear(&job_schema, job);
-	job->id.index = NO_INDEX;
+	if (!jobs_last_number(txn, &job->id.number, err))
+		return false;
+	job->id = (struct job_id){ job->id.number + 1, NO_INDEX };
 	job->owner = call->caller;
 	job->project = call->config.default_project;
 	job->rerunnable = true;
@@ -75,7 +77,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	struct job job;
 
 	if (!draft_job(txn, call, &job, &detail, err) ||
-	    !jobs_next_number(txn, true, &job.id.number, err))
+	    !jobs_set_last_number(txn, job.id.number, err))
 		return false;
 	const char *how =
 		arena_printf(txn->arena, "by %s@%s in %s, as %s%s", job.owner, detail.submit_host,
@@ -123,7 +125,7 @@ bool handle_dry_run(struct txn *txn, struct call *call, struct error *err)
 	struct job job;
 
 	if (!draft_job(txn, call, &job, &detail, err) ||
-	    !jobs_next_number(txn, false, &job.id.number, err) ||
+
 	    !job_advance(&job, EVENT_SUBMITTED, txn->now, err) ||
 	    !job_judge(txn, &job, &met, &never, err))
 		return false;
