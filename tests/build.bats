@@ -54,7 +54,7 @@ setup_file() {
 	printf '#!/bin/sh\necho 1000\n' >fake/id
 	printf '#!/bin/sh\necho "sudo $*"; exit 1\n' | tee fake/apt-get >fake/sudo
 	chmod +x fake/*
-	PATH=$PWD/fake:$PATH run -1 "$SOURCE/quickstart"
+	run -1 env PATH="$PWD/fake:/usr/bin:/bin" "$SOURCE/quickstart"
 	[[ $output == *"Installing with apt-get: liblmdb-dev"*"sudo env "*"apt-get install "*" liblmdb-dev"* ]]
 	assert_contains "$output" "could not install liblmdb-dev"
 }

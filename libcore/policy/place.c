@@ -242,10 +242,10 @@ static bool name_misfit(struct arena *arena, const struct site_node_list *nodes,
 			    "it asks for %" PRId64 " separate nodes, and there %s %zu%s", chunks,
 			    nodes->n == 1 ? "is" : "are", nodes->n, scope);
 	return fail(err, ERROR_TOO_LARGE,
-		    "it asks for %s in %" PRId64 " chunk%s; the %zu nodes%s have %s in all, but "
-						 "not in such pieces (see pbsnodes -a)",
-		    explain_amount(arena, total), chunks, plural(chunks), nodes->n, scope,
-		    explain_amount(arena, site));
+		    "it asks for %s in %s chunk%s; the %zu nodes%s have %s in all, "
+		    "but not in such pieces (see pbsnodes -a)",
+		    explain_amount(arena, total), format_integer(arena, chunks), plural(chunks),
+		    nodes->n, scope, explain_amount(arena, site));
 }
 
 bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue,
