@@ -249,3 +249,25 @@ rejected() { script "$1" && refuses 'qsub job.sh' "${@:2}"; }
 		#PBS --version | 1 | job.sh:2
 	END
 }
+
+notices_of() { assert_contains "$(printf '%b' "$1" | qsub --dry-run --json | jq -r '.notices[]')" "$2"; }
+
+@test "what is accepted but will hardly do what was meant draws a notice" {
+	each notices_of <<-'END'
+		#pbs -N x\ntrue | write #PBS
+		#PBS: -N x\ntrue | write #PBS
+		\n | the script is empty
+		#PBS -o $UNSET.log\ntrue | the $ stays
+		#PBS -S /no/such\ntrue | /no/such cannot be run
+		#PBS -l nodes=1:ppn=2,ncpus=1\ntrue | overrides ppn
+	END
+}
+
+@test "a resource given twice in a chunk, and output onto the script, are refused" {
+	printf '#PBS -o self.sh\ntrue\n' >self.sh
+	each refuses <<-'END'
+		qsub self.sh | 1 | would overwrite its script
+		qsub -l select=1:ncpus=4:ncpus=2 -- true | 166 | ncpus twice
+		qsub -l memory=4gb -- true | 187 | did you mean mem?
+	END
+}

@@ -5,13 +5,15 @@
 load helpers
 load table
 
-@test "a script that writes in its own folder harms neither its result nor the node" {
+@test "a script that writes in its own folder harms neither its result nor the node, and loses no file" {
 	quiet_site
 	echo 'cd "$(dirname "$0")"; mkdir result status; echo x >failure; echo x >started; exit 0' | qsub
 	echo true | qsub
 	run_all_jobs
 	assert_equal "$(attribute 1 Exit_status) $(attribute 2 Exit_status)" "0 0"
 	assert_equal "$(pbsnodes -l)" ""
+	assert_equal "$(cat "$(grep -o '/[^ ]*written-by-1.1' STDIN.e1)/failure")" x
+	assert_equal "$(cat STDIN.e2)" ""
 }
 
 @test "a job whose records on the node are damaged is lost, and the node goes on" {
@@ -73,4 +75,9 @@ load table
 @test "a dry run does not guess at a node that has never answered" {
 	configure 'node "cn1" { address = "127.0.0.1" }'
 	assert_contains "$(qsub --dry-run -J 1-10000000 -- true)" "node cn1 has not answered"
+}
+
+@test "in a job on another host the commands name the spool's host, and make no second spool" {
+	assert_refused 1 "ssh far-away" env TICKQ_HEAD=far-away qsub -- true
+	[ ! -e "$TICKQ_HOME/spool" ]
 }

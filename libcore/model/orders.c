@@ -14,7 +14,7 @@ SCHEMA(launch, VALUE(1, launch, cookie), VALUE(2, launch, script), VALUES(3, lau
        VALUE(14, launch, scratch_folder), VALUE(15, launch, scratch_name),
        VALUES(16, launch, cores), VALUES(17, launch, gpus), VALUE(18, launch, node_cores),
        VALUE(19, launch, gpus_configured), VALUE(20, launch, memory), VALUE(21, launch, kill_delay),
-       VALUE(22, launch, kill_prefix), VALUE(23, launch, folder_variable));
+       VALUE(22, launch, message_prefix), VALUE(23, launch, folder_variable));
 
 SCHEMA(control, VALUE(1, control, stop), VALUE(2, control, suspended), VALUE(3, control, walltime),
        VALUE(4, control, cpu_time), VALUE(5, control, signal_count), VALUES(6, control, signals));

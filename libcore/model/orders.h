@@ -52,7 +52,7 @@ struct launch {
 	bool gpus_configured;
 	int64_t memory;
 	int64_t kill_delay;
-	const char *kill_prefix; /* starts the line that a kill adds to the error file */
+	const char *message_prefix; /* starts a line that is added to the error file */
 };
 
 /* What may change while a job runs. */

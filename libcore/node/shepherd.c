@@ -358,12 +358,20 @@ static bool record_start(struct shepherd *shepherd, struct error *err)
 static bool record_end(struct shepherd *shepherd, struct error *err)
 {
 	const struct ending *ending = &shepherd->state.run.ending;
+	const char *kept = start_rescue_files(shepherd->arena, shepherd->claim, &shepherd->launch);
 
+	if (kept)
+		start_append_error(shepherd->arena, &shepherd->launch,
+				   arena_printf(shepherd->arena,
+						"%sthe job wrote files beside the copy of its "
+						"script; they are in %s on %s\n",
+						shepherd->launch.message_prefix, kept,
+						process_host(shepherd->arena)));
 	if (ending->cause != END_EXITED && ending->cause != END_DELETED)
 		start_append_error(
 			shepherd->arena, &shepherd->launch,
 			arena_printf(shepherd->arena, "%sjob %s: %s\n",
-				     shepherd->launch.kill_prefix,
+				     shepherd->launch.message_prefix,
 				     ending->cause == END_NOT_STARTED ? "not started" : "killed",
 				     ending->text));
 	shepherd->state.date_ms = clock_date_ms();

@@ -8,6 +8,7 @@
 #include "libcore/node/claim.h"
 #include "libcore/node/hardware.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -137,7 +138,7 @@ static void add_interpreter(struct arena *arena, const struct launch *launch,
 		list_add(arena, command, arena_text(arena, line, length));
 }
 
-/* In a read-only folder of their own, as scripts often change to the folder that they are in. */
+/* In a folder of their own, as scripts often change to the folder that they are in. */
 static bool write_files(struct arena *arena, const char *claim, const struct launch *launch,
 			struct entry *entry, struct error *err)
 {
@@ -153,14 +154,27 @@ static bool write_files(struct arena *arena, const char *claim, const struct lau
 			return false;
 		variable_set(arena, &entry->variables, file->variable, path);
 	}
-	if (!launch->program.n) {
-		add_interpreter(arena, launch, &entry->command);
-		list_add(arena, &entry->command, script);
-		if (!file_replace(arena, script, launch->script, VOLATILE, err))
-			return false;
-	}
-	return ((launch->program.n || chmod(script, 0500) == 0) && chmod(folder, 0500) == 0) ||
-	       fail_errno(err, "cannot protect %s", folder);
+	if (launch->program.n)
+		return true;
+	add_interpreter(arena, launch, &entry->command);
+	list_add(arena, &entry->command, script);
+	return file_replace(arena, script, launch->script, VOLATILE, err) &&
+	       (chmod(script, 0700) == 0 || fail_errno(err, "cannot make %s executable", script));
+}
+
+const char *start_rescue_files(struct arena *arena, const char *claim, const struct launch *launch)
+{
+	const char *folder = claim_file(arena, claim, "job");
+	const char *kept = arena_printf(arena, "%s/written-by-%s", path_folder(arena, claim),
+					path_base(claim));
+
+	list_each (file, &launch->files)
+		BEST_EFFORT(unlink(claim_file(arena, folder, file->name)));
+	BEST_EFFORT(unlink(claim_file(arena, folder, "script")));
+	return !arena->exhausted && rmdir(folder) != 0 && errno == ENOTEMPTY &&
+			       rename(folder, kept) == 0 ?
+		       kept :
+		       NULL;
 }
 
 /* The profile's PATH comes first; folders that only the submitter had follow it. */

@@ -19,6 +19,10 @@ void start_after_profile(struct arena *arena, struct error *err);
 /* After the child has ended: why the job never began, or NULL if it did. */
 const char *start_failure(struct arena *arena, const char *claim);
 
+/* At the end: if the job wrote files beside its script, moves them out of the claim and says where.
+ */
+const char *start_rescue_files(struct arena *arena, const char *claim, const struct launch *launch);
+
 /* Adds a line to the job's error file, if that can be done at once. */
 void start_append_error(struct arena *arena, const struct launch *launch, const char *line);
 

@@ -271,5 +271,5 @@ void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const 
 	launch->cookie = arena_printf(arena, "PBS_JOBCOOKIE=%s", noise);
 	launch->scratch_name =
 		arena_printf(arena, "pbs.%s", job_label(arena, view->job, view->server));
-	launch->kill_prefix = "=>> PBS: ";
+	launch->message_prefix = "=>> PBS: ";
 }
