@@ -126,7 +126,7 @@ bool process_prepare(struct error *err)
 
 void process_lift_limits(void)
 {
-	static const int kinds[] = { RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_CPU };
+	static const unsigned kinds[] = { RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_CPU };
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
 		struct rlimit limit;

@@ -147,7 +147,8 @@ bool procfs_mentions(struct arena *arena, pid_t pid, const char *file, const cha
 	       memmem(buf_text(&contents), contents.size, text, strlen(text));
 }
 
-int64_t procfs_size_field(const char *text, const char *name)
+/* In bytes, from a line such as "Pss: 12 kB"; or -1. */
+static int64_t size_field(const char *text, const char *name)
 {
 	const char *at = strstr(text, name);
 	int64_t kilobytes;
@@ -162,8 +163,7 @@ int64_t procfs_size_field(const char *text, const char *name)
 int64_t procfs_own_memory(struct arena *arena, pid_t pid)
 {
 	const char *text = file_peek(arena, arena_printf(arena, "/proc/%d/smaps_rollup", (int)pid));
-	int64_t share = procfs_size_field(text, "\nPss:"),
-		files = procfs_size_field(text, "\nPss_File:");
+	int64_t share = size_field(text, "\nPss:"), files = size_field(text, "\nPss_File:");
 
 	return share < 0 ? -1 : share - MAX(files, 0);
 }

@@ -29,9 +29,6 @@ bool procfs_mentions(struct arena *arena, pid_t pid, const char *file, const cha
 /* Resident bytes that the kernel could not simply drop, shared pages counted in part; or -1. */
 int64_t procfs_own_memory(struct arena *arena, pid_t pid);
 
-/* The kilobytes, in bytes, of a line such as "MemTotal: 12 kB" in the text; or -1. */
-int64_t procfs_size_field(const char *text, const char *name);
-
 const char *procfs_boot_id(struct arena *arena);
 
 #endif

@@ -77,11 +77,6 @@ static const enum job_state next_state[JOB_STATE_COUNT][EVENT_KIND_COUNT] = {
 	},
 };
 
-bool job_allows(const struct job *job, enum event_kind event)
-{
-	return next_state[job->state][event] != JOB_NEW;
-}
-
 static void forget_run(struct job *job)
 {
 	job->slots = (struct slot_list){ 0 };
@@ -93,7 +88,7 @@ static void forget_run(struct job *job)
 
 bool job_advance(struct job *job, enum event_kind event, int64_t now, struct error *err)
 {
-	if (!job_allows(job, event))
+	if (next_state[job->state][event] == JOB_NEW)
 		return fail(err, ERROR_JOB_STATE,
 			    "job %" PRId64 " cannot be %s in its present state", job->id.number,
 			    event_names[event]);

@@ -43,8 +43,6 @@ struct event_list LIST_OF(struct event);
 
 extern const struct schema event_schema;
 
-bool job_allows(const struct job *job, enum event_kind event);
-
 /* Moves the job to the state that the event leads to, and stamps it. Else ERROR_JOB_STATE. */
 MUST_CHECK bool job_advance(struct job *job, enum event_kind event, int64_t now, struct error *err);
 

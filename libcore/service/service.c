@@ -57,7 +57,6 @@ static bool transact(struct txn *txn, void *context, struct error *err)
 
 	call->reply =
 		(struct reply){ .server = spool_identity(txn->spool)->server, .now = txn->now };
-	call->writes = handlers[call->request.kind].traits & WRITES;
 	call->changed = false;
 	txn->policy = &call->config.policy;
 	return handlers[call->request.kind].handle(txn, call, err);
@@ -79,23 +78,32 @@ static void follow_up(const struct service *service, struct call *call, struct t
 			 arena_printf(call->arena, "%s; run sched yourself", err.text));
 }
 
+static bool serve(const struct service *service, struct call *call, struct text_list *warnings,
+		  struct error *err)
+{
+	struct text_list *told = warnings;
+
+	/* qsub's standard error may be silent, but the job's comment is not. */
+	if (call->request.kind == REQUEST_SUBMIT)
+		told = &call->request.submission.detail.notices;
+	if (service->instance.notice)
+		list_add(call->arena, told, service->instance.notice);
+	if (!load_config(service, call, warnings, err))
+		return false;
+	call->writes = handlers[call->request.kind].traits & WRITES;
+	if (call->writes)
+		return spool_write(service->spool, call->arena, transact, call, err);
+	return spool_read(service->spool, call->arena, transact, call, err);
+}
+
 bool service_answer(const struct service *service, const char *caller, struct bytes request,
 		    struct buf *reply, struct error *err)
 {
 	struct call call = { .caller = caller, .arena = reply->arena };
 	struct text_list warnings = { 0 };
 
-	bool decoded = codec_decode(call.arena, &request_schema, request, &call.request, err);
-
-	/* qsub's standard error may be silent, but the job's comment is not. */
-	struct text_list *told = call.request.kind == REQUEST_SUBMIT ?
-					 &call.request.submission.detail.notices :
-					 &warnings;
-	if (service->instance.notice)
-		list_add(call.arena, told, service->instance.notice);
-	if (decoded && load_config(service, &call, &warnings, err) &&
-	    (handlers[call.request.kind].traits & WRITES ? spool_write : spool_read)(
-		    service->spool, call.arena, transact, &call, err)) {
+	if (codec_decode(call.arena, &request_schema, request, &call.request, err) &&
+	    serve(service, &call, &warnings, err)) {
 		follow_up(service, &call, &warnings);
 	} else {
 		call.reply = (struct reply){ .server = spool_identity(service->spool)->server,

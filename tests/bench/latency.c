@@ -138,7 +138,7 @@ int main(int argc, char **argv)
 {
 	char pattern[] =
 		"/var/tmp/tickq-bench.XXXXXX"; /* /tmp may be in memory, where a sync is free */
-	int started;
+	int started = -1;
 
 	if (argc == 3 && text_is(argv[1], "--floor"))
 		return commit_one_record(argv[2]);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define NOW 1000000
+#define LICENCES 3
 
 struct world {
 	struct snapshot snapshot;
@@ -241,6 +242,16 @@ static void check_node(const struct world *world, const struct site_node *node)
 	CHECK(memory <= node->capacity.memory && (!exclusive || jobs == 1));
 }
 
+static void check_licences(const struct world *world)
+{
+	int64_t taken = 0;
+
+	list_each (job, &world->snapshot.jobs)
+		taken +=
+			job_is_placed(job) ? counted_amount(&job->resources.counted, "licence") : 0;
+	CHECK(taken <= LICENCES);
+}
+
 static void add_random_job(struct world *world)
 {
 	static const char *const names[] = { "a", "b", "c" };
@@ -255,6 +266,9 @@ static void add_random_job(struct world *world)
 	resources->arrangement = (enum arrangement)random_below(ARRANGE_COUNT);
 	resources->exclusive = random_below(8) == 0;
 	resources->walltime = random_below(3) * 100;
+	if (random_below(3) == 0)
+		list_add(arena, &resources->counted,
+			 (struct counted){ "licence", 1 + random_below(LICENCES) });
 }
 
 static void random_workloads(void)
@@ -263,6 +277,7 @@ static void random_workloads(void)
 		struct world world = { .now = NOW };
 		struct plan again;
 
+		list_add(arena, &world.policy.counted, (struct counted){ "licence", LICENCES });
 		for (int64_t i = random_below(4); i >= 0; i--)
 			add_node(&world, (struct amount){ 4 + 4 * random_below(3), 16, i % 3 },
 				 NODE_READY);
@@ -274,6 +289,7 @@ static void random_workloads(void)
 			CHECK_INT(again.starts.n, (int64_t)world.plan.starts.n);
 			list_each (node, &world.snapshot.nodes)
 				check_node(&world, node);
+			check_licences(&world);
 			list_each (job, &world.snapshot.jobs)
 				if (job->state == JOB_RUNNING &&
 				    random_below(step < 40 ? 6 : 2) == 0)
