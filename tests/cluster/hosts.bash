@@ -54,13 +54,19 @@ on_switch() { nsenter --net="$CLUSTER/switch" "$@"; }
 
 # boot HOST...: starts sshd there, and nothing else.
 boot() {
-	local host pid uptime
+	local host pid uptime pipe
+	local -A pipes
 	for host; do
 		read -r uptime _ </proc/uptime
-		read -r pid < <(env -i --default-signal PATH=/usr/sbin:/usr/bin:/sbin:/bin SANDBOX="$SANDBOX" \
+		exec {pipe}< <(env -i --default-signal PATH=/usr/sbin:/usr/bin:/sbin:/bin SANDBOX="$SANDBOX" \
 			setsid --fork unshare --fork --pid --mount --uts --ipc --net --time --boottime="-${uptime%.*}" \
-			"$HARNESS/boot" "$CLUSTER" "$host" "${HOST_NUMBER[$host]}" \
-			</dev/null 2>>"$CLUSTER/$host/log" 3>&- 4>&-) || { cat "$CLUSTER/$host/log" >&2 && return 1; }
+			"$HARNESS/boot" "$CLUSTER" "$host" "${HOST_NUMBER[$host]}" </dev/null 2>>"$CLUSTER/$host/log" 3>&- 4>&-)
+		pipes[$host]=$pipe
+	done
+	for host; do
+		pipe=${pipes[$host]}
+		read -r -u "$pipe" pid || { cat "$CLUSTER/$host/log" >&2 && return 1; }
+		exec {pipe}<&-
 		echo "$pid" >"$CLUSTER/$host/pid"
 	done
 }
@@ -177,13 +183,14 @@ start_cron() {
 #   installed  has the package on each host
 #   ready      is set up as the manual says. This is the default. Neither cron nor sched runs yet.
 cluster_up() {
-	local stage=${1:-ready} hosts=("${@:2}")
+	local stage=${1:-ready} hosts=("${@:2}") said
 	[ $# -gt 1 ] || hosts=("${HOSTS[@]}")
 	cluster_down
 	# Each stage is made once in a run, by whoever needs it first.
 	# shellcheck disable=SC2016 # for the inner shell
-	[ -d "$SANDBOX/stages/$stage" ] || flock --close "$SANDBOX/stages/$stage.lock" \
-		bash -euo pipefail -c '. "$HARNESS/stages.bash"; make_stage "$0"' "$stage" || return
+	[ -d "$SANDBOX/stages/$stage" ] || said=$(flock --close "$SANDBOX/stages/$stage.lock" \
+		bash -euo pipefail -c '. "$HARNESS/stages.bash"; make_stage "$0"' "$stage" 2>&1) ||
+		{ echo "could not make the stage $stage: $said" >&2 && return 1; }
 	cp -a "$SANDBOX/stages/$stage" "$CLUSTER"
 	make_switch
 	boot "${hosts[@]}"

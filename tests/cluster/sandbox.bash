@@ -2,7 +2,7 @@
 # Keeps the machine as it was. A run has namespaces of its own, with no network, a read-only root and
 # its files in memory. When their first process ends, however it does, the kernel removes it all.
 
-export SANDBOX=/run/cluster
+export SANDBOX=/run/cluster PATH=$PATH:/usr/sbin:/sbin
 HARNESS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export HARNESS
 
@@ -24,7 +24,6 @@ check_machine() {
 
 # enter_sandbox BUILD-FOLDER [ARGUMENT...]: runs this script again, inside; returns only there.
 enter_sandbox() {
-	export PATH=$PATH:/usr/sbin:/sbin
 	[ -d "${1:-}" ] || die "the first argument must be the build folder"
 	if [ $$ -eq 1 ] && [ -n "${SANDBOX_DISK:-}" ]; then
 		furnish_sandbox "$(cd "$1" && pwd)"
