@@ -43,13 +43,17 @@ enter_sandbox() {
 }
 
 leave_sandbox() {
-	local keeper
+	local keeper first
 	trap '' INT HUP TERM
-	# unshare returns once the first process is gone, and that one goes last.
 	for keeper in $(jobs -pr); do
-		kill -KILL "$(pgrep -P "$keeper" || echo "$keeper")" 2>/dev/null || :
-		wait "$keeper" 2>/dev/null || :
-	done
+		first=$(pgrep -P "$keeper") || :
+		kill -KILL "$keeper" || :
+		wait "$keeper" || :
+		# The first process dies with its keeper, but only after all the others.
+		while ps -o state= -p "$first" | grep -qv Z; do
+			sleep 0.05
+		done
+	done 2>/dev/null
 	rm -rf "${SANDBOX_DISK:-}"
 }
 
