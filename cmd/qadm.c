@@ -1,30 +1,118 @@
 #include "cmd/cli.h"
-#include "libcore/service/upkeep.h"
+#include "libcore/admin/check.h"
+#include "libcore/admin/enrol.h"
+#include "libcore/admin/init.h"
+#include "libcore/admin/recruit.h"
+#include "libcore/admin/upkeep.h"
+#include "libcore/base/display.h"
+#include "libcore/base/file.h"
+#include "libcore/base/text.h"
+
+#include <unistd.h>
 
 struct settings {
-	bool force;
+	struct admin admin;
+	struct instance instance;
+	struct text_list operands; /* after the action's own words */
+	struct recruitment recruitment;
+	bool force, timer;
 };
 
+#define SETTING(member) STORED_IN(settings, member)
+
 static const struct option options[] = {
+	{ "--timer", NULL, "init: have a systemd timer start sched, instead of cron",
+	  SETTING(timer) },
+	{ "--host-based", NULL, "node add: let users ssh among the cluster's hosts with no key",
+	  SETTING(recruitment.host_based) },
+	{ "--login", NULL, "node add: these hosts only submit jobs",
+	  SETTING(recruitment.login_only) },
+	{ "--head", "NAME", "node add: the name by which they reach this host",
+	  SETTING(recruitment.head) },
 	{ "--force", NULL, "replace an existing backup, or a spool that has unfinished jobs",
-	  STORED_IN(settings, force) },
+	  SETTING(force) },
 	{ 0 },
 };
 
-static bool backup(struct cli *cli, const struct settings *settings, const char *path,
-		   struct error *err)
+/* At once, as ssh may prompt in between. */
+static void say(const char *text)
 {
-	return upkeep_backup(&cli->client.service, &cli->arena, path, settings->force, err);
+	struct arena arena = { 0 };
+	struct buf line = { .arena = &arena };
+
+	display_escaped(&line, text);
+	buf_char(&line, '\n');
+	BEST_EFFORT(fd_write_all(STDOUT_FILENO, line.data, line.size));
+	arena_free(&arena);
 }
 
-static bool restore(struct cli *cli, const struct settings *settings, const char *path,
-		    struct error *err)
+static const char *ask_secret(struct arena *arena, const char *prompt)
+{
+	const char *secret = isatty(STDIN_FILENO) ? getpass(prompt) : NULL;
+
+	return secret ? arena_printf(arena, "%s", secret) : NULL;
+}
+
+static void show_findings(struct cli *cli, const struct finding_list *findings)
+{
+	static const char *const names[SEVERITY_COUNT] = { "ok", "warning", "problem" };
+
+	list_each (finding, findings) {
+		say(arena_printf(&cli->arena, "%s: %s", names[finding->severity], finding->text));
+		if (*finding->cure)
+			say(arena_printf(&cli->arena, "  cure: %s", finding->cure));
+		cli->status |= finding->severity == FINDING_PROBLEM;
+	}
+}
+
+static bool init(struct cli *cli, struct settings *settings, struct error *err)
+{
+	if (!init_head(&settings->admin, settings->timer, err))
+		return false;
+	buf_puts(&cli->out.text,
+		 "This host is a head, and its scheduler starts within a minute.\nAdd nodes with "
+		 "qadm node add, and look it all over with qadm check.\n");
+	return true;
+}
+
+static bool add_nodes(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct finding_list findings = { 0 };
+
+	settings->recruitment.logins = settings->operands;
+	bool ok = recruit_hosts(&settings->admin, &settings->recruitment, &findings, err);
+	show_findings(cli, &findings);
+	return ok;
+}
+
+static bool enrol(struct cli *cli, struct settings *settings, struct error *err)
+{
+	(void)settings;
+	return enrol_serve(&cli->arena, err);
+}
+
+static bool check(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct finding_list findings = { 0 };
+	bool ok = check_instance(&cli->arena, &settings->instance, &findings, err);
+
+	show_findings(cli, &findings);
+	return ok;
+}
+
+static bool backup(struct cli *cli, struct settings *settings, struct error *err)
+{
+	return upkeep_backup(&settings->instance, &cli->arena, settings->operands.at[0],
+			     settings->force, err);
+}
+
+static bool restore(struct cli *cli, struct settings *settings, struct error *err)
 {
 	struct buf *out = &cli->out.text;
 	struct restoration outcome;
 
-	if (!upkeep_restore(&cli->client.service, &cli->arena, path, settings->force, &outcome,
-			    err))
+	if (!upkeep_restore(&settings->instance, &cli->arena, settings->operands.at[0],
+			    settings->force, &outcome, err))
 		return false;
 	buf_printf(out, "Restored. The next job gets number %" PRId64 ".\n", outcome.next_number);
 	if (outcome.held)
@@ -37,32 +125,68 @@ static bool restore(struct cli *cli, const struct settings *settings, const char
 	return true;
 }
 
-static const struct {
-	const char *name;
-	bool (*run)(struct cli *cli, const struct settings *settings, const char *path,
-		    struct error *err);
+static const struct action {
+	const char *word, *second_word;
+	size_t least, most;  /* operands */
+	const char *options; /* that it takes */
+	bool needs_instance;
+	bool (*run)(struct cli *cli, struct settings *settings, struct error *err);
 } actions[] = {
-	{ "backup", backup },
-	{ "restore", restore },
+	{ "init", NULL, 0, 0, "--timer", false, init },
+	{ "node", "add", 1, SIZE_MAX, "--host-based --login --head", false, add_nodes },
+	{ "node", "enrol", 0, 0, "", false, enrol },
+	{ "check", NULL, 0, 0, "", true, check },
+	{ "backup", NULL, 1, 1, "--force", true, backup },
+	{ "restore", NULL, 1, 1, "--force", true, restore },
 };
 
-static bool run(struct cli *cli, void *settings, struct error *err)
+static bool perform(struct cli *cli, const struct action *action, struct settings *settings,
+		    struct error *err)
+{
+	struct instance *instance = &settings->instance;
+
+	list_each (word, &cli->arguments)
+		if (text_after(*word, "--") &&
+		    !strstr(action->options, arena_text(&cli->arena, *word, strcspn(*word, "="))) &&
+		    !cli->operands.has_dashes)
+			return fail(err, ERROR_USAGE, "%.80s is not an option of %s", *word,
+				    action->word);
+	if (action->needs_instance && !instance_locate(&cli->arena, instance, err))
+		return false;
+	if (instance->kind == INSTANCE_REMOTE)
+		return fail(err, ERROR_SYSTEM, "run this on the head, %s", instance->head);
+	return action->run(cli, settings, err);
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
 {
 	const struct text_list *words = &cli->operands.words;
+	struct settings *settings = context;
 
-	for (size_t i = 0; words->n == 2 && i < COUNT_OF(actions); i++)
-		if (text_is(words->at[0], actions[i].name))
-			return client_open(&cli->client, err) &&
-			       actions[i].run(cli, settings, words->at[1], err);
-	return fail(err, ERROR_USAGE, "say backup or restore, and name one file");
+	settings->admin = (struct admin){ &cli->arena, say, ask_secret };
+	for (const struct action *action = actions; action < actions + COUNT_OF(actions);
+	     action++) {
+		size_t own = action->second_word ? 2 : 1;
+
+		if (words->n < own + action->least || words->n - own > action->most ||
+		    !text_is(words->at[0], action->word) ||
+		    (action->second_word && !text_is(words->at[1], action->second_word)))
+			continue;
+		settings->operands = (struct text_list){ words->at + own, words->n - own };
+		return perform(cli, action, settings, err);
+	}
+	return fail(
+		err, ERROR_USAGE,
+		"say init, check or node add HOST; or say backup or restore, and name one file");
 }
 
 int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "qadm",
-		.usage = "[--force] backup FILE | restore FILE",
-		.summary = "Copy the spool while it is in use, or put a copy back.",
+		.usage = "[OPTION]... init | node add [USER@]HOST... | check | backup FILE | "
+			 "restore FILE",
+		.summary = "Set up a shared instance, check an instance, or copy its spool.",
 		.options = { options },
 		.is_native = true,
 		.run = run,

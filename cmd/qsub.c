@@ -1,12 +1,14 @@
 #include "cmd/cli.h"
-#include "libcore/base/clock.h"
+#include "libcore/base/text.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/submit.h"
 #include "libcore/dialect/pbs/words.h"
+#include "libcore/model/explain.h"
+#include "libcore/node/visitor.h"
 
 #include <unistd.h>
 
-#define SLOWEST_POLL_US 250000
+static volatile sig_atomic_t interrupted;
 
 static bool prepare(struct cli *cli, void *settings, struct error *err)
 {
@@ -15,25 +17,80 @@ static bool prepare(struct cli *cli, void *settings, struct error *err)
 
 static bool await_end(struct cli *cli, const char *id, struct error *err)
 {
-	const struct request request = { .kind = REQUEST_AWAIT,
-					 .names = { &id, 1, 1 },
-					 .history = true };
-	bool ok = true, ended = false;
+	struct arena scratch = { 0 };
+	struct reply reply;
+	bool ok = client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, err);
 
-	for (int64_t nap = 2000; ok && !ended; nap = MIN(nap + nap / 4, SLOWEST_POLL_US)) {
-		struct arena scratch = { 0 };
-		struct reply reply;
+	if (ok)
+		cli->status = pbs_block_status(reply.jobs.at);
+	arena_free(&scratch);
+	return ok;
+}
 
-		clock_nap_us(nap);
-		ok = client_call(&cli->client, &scratch, &request, &reply, err) &&
-		     (reply.jobs.n || fail(err, ERROR_SYSTEM, "cannot follow job %s: %s", id,
-					   text_or(reply.failures.n ? reply.failures.at->text : "",
-						   "its record was deleted")));
-		ended = ok && reply.jobs.at->state == JOB_FINISHED;
-		if (ended)
-			cli->status = pbs_block_status(reply.jobs.at);
-		arena_free(&scratch);
+static void interrupt(int number)
+{
+	interrupted = number;
+}
+
+/* So that an interactive job is deleted when its user stops waiting for it. */
+static bool catch_interrupts(struct error *err)
+{
+	const struct sigaction action = { .sa_handler = interrupt };
+
+	return (sigaction(SIGINT, &action, NULL) == 0 && sigaction(SIGHUP, &action, NULL) == 0 &&
+		sigaction(SIGTERM, &action, NULL) == 0) ||
+	       fail_errno(err, "cannot set up signals");
+}
+
+static bool say(struct cli *cli, const char *before, const char *id, const char *after,
+		struct error *err)
+{
+	buf_printf(&cli->out.text, "%s %s %s\n", before, id, after);
+	return sink_flush(&cli->out, err);
+}
+
+static bool attend(struct cli *cli, struct arena *scratch, const struct job_detail *detail,
+		   const char *id, struct error *err)
+{
+	struct visit visit = { .command = detail->program, .terminal = true };
+	struct reply reply;
+
+	if (!visit.command.n && *detail->shell)
+		text_add(&cli->arena, &visit.command, detail->shell, "-l", NULL);
+	variable_set(&cli->arena, &visit.variables, "TERM", text_or(getenv("TERM"), "dumb"));
+	if (!say(cli, "qsub: waiting for job", id, "to start", err) ||
+	    !client_follow(&cli->client, scratch, id, true, &interrupted, &reply, err))
+		return false;
+	if (!*reply.door.path)
+		return fail(err, ERROR_JOB_FINISHED, "%s", explain_ending(scratch, reply.jobs.at));
+	return say(cli, "qsub: job", id, "ready\n", err) &&
+	       visitor_run(&cli->arena, &reply.door, visit, true, &cli->status, err) &&
+	       say(cli, "\nqsub: job", id, "completed", err);
+}
+
+/* Whatever went wrong, the job must not hold its cores; and it may itself know the cause. */
+static bool interact(struct cli *cli, const struct job_detail *detail, const char *id,
+		     struct error *err)
+{
+	struct request request = { .kind = REQUEST_DELETE, .names = { &id, 1, 1 } };
+	struct arena scratch = { 0 };
+	struct error other;
+	struct reply reply;
+	bool ok = attend(cli, &scratch, detail, id, err);
+
+	if (!ok) {
+		const char *cause = arena_printf(&cli->arena, "%s", err->text);
+
+		if (err->kind == ERROR_JOB_STATE &&
+		    client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, &other))
+			cause = explain_ending(&scratch, reply.jobs.at);
+		else if (err->kind != ERROR_JOB_FINISHED &&
+			 client_call(&cli->client, &scratch, &request, &reply, &other) &&
+			 !reply.failures.n)
+			cause = arena_printf(&cli->arena, "%s; it has been deleted", cause);
+		error_set(err, ERROR_SYSTEM, "job %s: %s", id, cause);
 	}
+	arena_free(&scratch);
 	return ok;
 }
 
@@ -46,7 +103,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		return false;
 	struct request request = { .kind = settings->dry_run ? REQUEST_DRY_RUN : REQUEST_SUBMIT,
 				   .submission = settings->submission };
-	if (!cli_call(cli, &request, &reply, err))
+	if ((request.submission.interactive && !catch_interrupts(err)) ||
+	    !cli_call(cli, &request, &reply, err))
 		return false;
 	if (settings->dry_run) {
 		pbs_show_dry_run(&reply, settings->json, &cli->out.text);
@@ -57,6 +115,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	list_each (notice, &reply.details.at->notices)
 		if (isatty(STDERR_FILENO))
 			cli_warn("qsub: notice", *notice);
+	if (request.submission.interactive)
+		return interact(cli, &request.submission.detail, id, err);
 	if (!settings->silent)
 		buf_printf(&cli->out.text, "%s\n", id);
 	if (!sink_flush(&cli->out, err))

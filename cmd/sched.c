@@ -1,9 +1,14 @@
 #include "cmd/cli.h"
+#include "libcore/base/account.h"
 #include "libcore/base/clock.h"
+#include "libcore/base/privilege.h"
+#include "libcore/base/product.h"
 #include "libcore/base/units.h"
 #include "libcore/cycle/scheduler.h"
 #include "libcore/model/explain.h"
 #include "libcore/service/wake.h"
+
+#include <unistd.h>
 
 #define DEFAULT_LINGER_S 60
 #define IDLE_LINGER_S 1 /* spares a burst of commands a new sched each */
@@ -20,25 +25,41 @@ static const struct option options[] = {
 	{ "--until-idle", NULL, "linger, and stay while any job runs or waits for a node or a time",
 	  STORED_IN(settings, until_idle) },
 	{ "--home", "FOLDER", "the instance, instead of TICKQ_HOME", STORED_IN(settings, home) },
-	{ "--verbose", NULL, "log each start and end on standard error",
+	{ "--verbose", NULL, "copy its lines of the log to standard error",
 	  STORED_IN(settings, verbose) },
 	{ 0 },
 };
 
-static void log_all(enum log_level level, const char *line)
+static void print_line(const char *line)
 {
 	struct arena arena = { 0 };
 
-	(void)level;
 	cli_warn(arena_printf(&arena, "%s sched", format_time(&arena, DATE_LAYOUT, clock_date())),
 		 line);
 	arena_free(&arena);
 }
 
-static void log_trouble(enum log_level level, const char *line)
+static bool find_instance(struct cli *cli, struct instance *instance, struct error *err)
 {
-	if (level == LOG_TROUBLE)
-		log_all(level, line);
+	struct account site;
+
+	if (!instance_locate(&cli->arena, instance, err))
+		return false;
+	if (instance->notice)
+		cli_warn("sched", instance->notice);
+	if (instance->kind == INSTANCE_PERSONAL)
+		return true;
+	if (instance->kind == INSTANCE_REMOTE)
+		return fail(err, ERROR_SYSTEM, "the scheduler runs on the head, %s",
+			    instance->head);
+	if (!account_by_name(&cli->arena, SITE_ACCOUNT, &site, err) ||
+	    !account_load_groups(&cli->arena, &site, err))
+		return false;
+	if (getuid() && getuid() != site.uid)
+		return fail(err, ERROR_SYSTEM,
+			    "cron runs this machine's scheduler; for an instance of your own, set "
+			    "TICKQ_HOME");
+	return (getuid() || account_become(&site, err)) && privilege_distrust_caller(err);
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
@@ -59,16 +80,20 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	if (settings->home && setenv("TICKQ_HOME", settings->home, 1) != 0)
 		return fail_errno(err, "cannot set TICKQ_HOME");
 
+	if (!find_instance(cli, &instance, err))
+		return false;
+	/* What it prints there, cron mails. */
+	bool unattended = instance.kind == INSTANCE_SHARED && linger && !isatty(STDERR_FILENO);
 	const struct scheduler_options wanted = {
 		.linger_ms = MAX(linger * SECOND_MS, settings->until_idle),
 		.until_idle = settings->until_idle,
-		.log = settings->verbose ? log_all : log_trouble,
+		.complain = settings->verbose || unattended ? NULL : print_line,
+		.echo = settings->verbose ? print_line : NULL,
+		.unattended = unattended,
 	};
-	if (!instance_locate(&cli->arena, &instance, err))
-		return false;
-	if (instance.notice)
-		cli_warn("sched", instance.notice);
 	bool ok = scheduler_run(&cli->arena, &instance, &wanted, &successor, err);
+	if (successor && instance.kind == INSTANCE_SHARED)
+		return run(cli, context, err);
 	return (!successor || scheduler_ensure(&cli->arena, &instance, NULL, err)) && ok;
 }
 

@@ -4,7 +4,7 @@
 static bool run(struct cli *cli, void *settings, struct error *err)
 {
 	(void)settings;
-	return agent_run(&cli->arena, err);
+	return agent_run(&cli->arena, false, err);
 }
 
 int main(int argc, char **argv)

@@ -118,8 +118,9 @@ static bool copy_all(struct txn *txn, const struct source *source, struct error 
 	    !source_ok(source, found ? MDB_SUCCESS : MDB_INVALID, err) ||
 	    !identity_check(&identity, source->path, err))
 		return false;
+	/* The mail of that time has been sent since. */
 	for (enum table table = TABLE_META + 1; table < TABLE_COUNT; table++)
-		if (!copy_table(txn, source, table, err))
+		if (table != TABLE_OUTBOX && !copy_table(txn, source, table, err))
 			return false;
 	return random_hex(txn->arena, 32, &identity.id, err) &&
 	       table_put(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, &identity,

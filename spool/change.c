@@ -2,6 +2,8 @@
 
 #include "libcore/base/clock.h"
 #include "libcore/model/explain.h"
+#include "spool/journal.h"
+#include "spool/outbox.h"
 #include "spool/site.h"
 
 static bool charge_run(struct txn *txn, const struct job *run, int64_t ended, struct error *err)
@@ -59,6 +61,9 @@ static bool change_at(struct txn *txn, struct job *job, enum event_kind kind, co
 	    !job_advance(job, kind, when_ms / SECOND_MS, err) ||
 	    !event_store(txn, &event, job->revision, err) || !job_store(txn, job, err))
 		return false;
+	journal_note(txn, "job %s %s: %s", job_label(txn->arena, job, ""), event_names[kind], text);
+	if (letter_is_due(job, kind) && !outbox_post(txn, job, kind, err))
+		return false;
 	if (was_placed && !job_is_placed(job) &&
 	    !charge_run(txn, &before, when_ms / SECOND_MS, err))
 		return false;
@@ -106,9 +111,11 @@ bool job_stop(struct txn *txn, struct job *job, const char *why, struct error *e
 	if (!job_change(txn, job, EVENT_STOP_ASKED, why, err) ||
 	    (job_is_array(job) && !jobs_live(txn, job->id.number, &family, err)))
 		return false;
-	list_each (task, &family)
+	list_each (task, &family) {
+		task->deleted_by_owner = job->deleted_by_owner;
 		if (job_is_task(task) && !job_stop(txn, task, why, err))
 			return false;
+	}
 	return true;
 }
 

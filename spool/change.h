@@ -1,8 +1,8 @@
 /*
  * The one way in which a job's state changes in the spool. In the caller's transaction it checks
- * that the change is legal, logs the event, stores the job, charges a run that is over, and keeps
- * the counts of a task's array, which it ends with its last task. So reload an array after
- * changing one of its tasks.
+ * that the change is legal, logs the event, stores the job, posts any mail, charges a run that is
+ * over, and keeps the counts of a task's array, which it ends with its last task. So reload an
+ * array after changing one of its tasks.
  */
 #ifndef TICKQ_SPOOL_CHANGE_H
 #define TICKQ_SPOOL_CHANGE_H

@@ -141,11 +141,54 @@ bool job_store(struct txn *txn, const struct job *job, struct error *err)
 			   err)));
 }
 
+static struct bytes token_key(struct txn *txn, const char *owner, const char *token)
+{
+	struct buf key = { .arena = txn->arena };
+
+	buf_add(&key, owner, strlen(owner) + 1);
+	buf_add(&key, token, strlen(token) + 1);
+	return buf_bytes(&key);
+}
+
+bool token_find(struct txn *txn, const char *owner, const char *token, struct job_id *id,
+		bool *found, struct error *err)
+{
+	return table_get(txn, TABLE_TOKENS, token_key(txn, owner, token), &job_id_schema, id, found,
+			 err);
+}
+
+bool token_store(struct txn *txn, const struct job *job, const char *token, struct error *err)
+{
+	return table_put(txn, TABLE_TOKENS, token_key(txn, job->owner, token), &job_id_schema,
+			 &job->id, err);
+}
+
+static bool forget_token(struct txn *txn, int64_t number, struct error *err)
+{
+	struct arena scratch = { 0 }, *lasting = txn->arena;
+	struct job_detail detail;
+	struct job job;
+	bool found = false;
+
+	txn->arena = &scratch;
+	bool ok = table_get(txn, TABLE_DETAILS, NUMBER_KEY(number), &job_detail_schema, &detail,
+			    &found, err);
+	if (ok && found && *detail.token)
+		ok = job_find(txn, (struct job_id){ number, NO_INDEX }, &job, &found, err) &&
+		     (!found || table_delete(txn, TABLE_TOKENS,
+					     token_key(txn, job.owner, detail.token), err)) &&
+		     arena_check(&scratch, err);
+	txn->arena = lasting;
+	arena_free(&scratch);
+	return ok;
+}
+
 bool job_purge(struct txn *txn, int64_t number, int64_t ended, struct error *err)
 {
 	const struct job job = { .id.number = number, .ended = ended };
 
-	return table_delete(txn, TABLE_DONE, NUMBER_KEY(number), err) &&
+	return forget_token(txn, number, err) &&
+	       table_delete(txn, TABLE_DONE, NUMBER_KEY(number), err) &&
 	       table_delete(txn, TABLE_DETAILS, NUMBER_KEY(number), err) &&
 	       table_delete(txn, TABLE_EVENTS, NUMBER_KEY(number), err) &&
 	       table_delete(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, &job), err);

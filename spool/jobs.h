@@ -44,6 +44,12 @@ MUST_CHECK bool script_load(struct txn *txn, int64_t number, struct bytes *scrip
 MUST_CHECK bool script_store(struct txn *txn, int64_t number, struct bytes script,
 			     struct error *err);
 
+/* The job that this owner has submitted with that token, if any. job_purge forgets it. */
+MUST_CHECK bool token_find(struct txn *txn, const char *owner, const char *token, struct job_id *id,
+			   bool *found, struct error *err);
+MUST_CHECK bool token_store(struct txn *txn, const struct job *job, const char *token,
+			    struct error *err);
+
 MUST_CHECK bool event_store(struct txn *txn, const struct event *event, int64_t revision,
 			    struct error *err);
 MUST_CHECK bool events_of(struct txn *txn, struct job_id id, struct event_list *events,

@@ -3,6 +3,7 @@
 #include "libcore/base/lock.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "spool/journal.h"
 #include "spool/table.h"
 
 #include <errno.h>
@@ -25,7 +26,7 @@ const char *const table_names[TABLE_COUNT] = {
 	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",	  [TABLE_DONE] = "done",
 	[TABLE_PLACED] = "placed",   [TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
 	[TABLE_EVENTS] = "events",   [TABLE_NODES] = "nodes",	  [TABLE_USAGE] = "usage",
-	[TABLE_ENDINGS] = "endings",
+	[TABLE_ENDINGS] = "endings", [TABLE_TOKENS] = "tokens",	  [TABLE_OUTBOX] = "outbox",
 };
 
 SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity, id),
@@ -34,6 +35,7 @@ SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity
 /* A holder stopped by Ctrl-Z would stall everyone, so stops wait until the lock is released. */
 static bool enter(const struct spool *spool, int byte, sigset_t *saved, struct error *err)
 {
+	pid_t ended = 0;
 	sigset_t stops;
 
 	sigemptyset(&stops);
@@ -42,7 +44,12 @@ static bool enter(const struct spool *spool, int byte, sigset_t *saved, struct e
 	sigaddset(&stops, SIGTTOU);
 	if (sigprocmask(SIG_BLOCK, &stops, saved) != 0)
 		return fail_errno(err, "cannot block signals");
-	if (lock_byte(spool->lock_fd, byte, spool->path, err))
+	bool locked = lock_byte(spool->lock_fd, byte, spool->path,
+				spool->options.ends_stuck_holders ? &ended : NULL, err);
+	if (ended)
+		journal_say(spool, "killed process %d, which held the spool's lock and did nothing",
+			    (int)ended);
+	if (locked)
 		return true;
 	BEST_EFFORT(sigprocmask(SIG_SETMASK, saved, NULL));
 	return false;
@@ -114,10 +121,13 @@ static bool transact(struct spool *spool, struct arena *arena, unsigned flags,
 		     transaction_fn *function, void *context, struct error *err)
 {
 	for (;;) {
-		struct txn txn = { .spool = spool, .arena = arena };
+		struct buf journal = { .arena = arena };
+		struct txn txn = { .spool = spool, .arena = arena, .journal = &journal };
 
-		if (attempt(&txn, flags, function, context, err))
+		if (attempt(&txn, flags, function, context, err)) {
+			journal_write(spool, &journal);
 			return true;
+		}
 		if (!txn.store_error || !store_ok(&txn, recover(spool, txn.store_error), err))
 			return false;
 	}
@@ -252,14 +262,17 @@ static bool open_locked(struct spool *spool, struct arena *arena, struct error *
 	}
 }
 
-bool spool_open(struct arena *arena, const char *folder, struct spool **result, struct error *err)
+bool spool_open(struct arena *arena, const struct spool_options *options, struct spool **result,
+		struct error *err)
 {
+	const char *folder = options->folder;
 	struct spool *spool = arena_alloc(arena, 1, sizeof *spool);
 	const char *lock_path = arena_printf(arena, "%s/jobs.lock", folder);
 	sigset_t saved;
 
 	if (!spool)
 		return out_of_memory(err);
+	spool->options = *options;
 	spool->path = arena_printf(arena, "%s/jobs.mdb", folder);
 	if (!arena_check(arena, err) || !lock_open(lock_path, &spool->lock_fd, err))
 		return false;

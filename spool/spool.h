@@ -12,6 +12,7 @@
 #define TICKQ_SPOOL_SPOOL_H
 
 #include "libcore/base/arena.h"
+#include "libcore/base/buf.h"
 
 #define SPOOL_FORMAT 1
 
@@ -28,15 +29,24 @@ struct txn {
 	struct arena *arena;
 	int64_t now, now_ms;
 	const struct policy *policy; /* for charging; a writer that may end a run sets it */
+	struct buf *journal;	     /* of a writer: lines for the log, once they are committed */
+	int64_t letters;	     /* posted so far */
 	struct MDB_txn *handle;
 	int store_error;
 };
 
 typedef bool transaction_fn(struct txn *txn, void *context, struct error *err);
 
+struct spool_options {
+	const char *folder;
+	const char *log_path;		/* NULL to keep no log */
+	void (*echo)(const char *line); /* optional: gets each line of the log too */
+	bool ends_stuck_holders;	/* of its locks; see lock_byte */
+};
+
 /* Makes the spool if the folder has none. The spool lives in the arena. */
-MUST_CHECK bool spool_open(struct arena *arena, const char *folder, struct spool **spool,
-			   struct error *err);
+MUST_CHECK bool spool_open(struct arena *arena, const struct spool_options *options,
+			   struct spool **spool, struct error *err);
 void spool_close(struct spool *spool);
 const struct spool_identity *spool_identity(const struct spool *spool);
 

@@ -19,6 +19,8 @@ enum table {
 	TABLE_NODES,   /* name -> node_record */
 	TABLE_USAGE,   /* project, NUL, user -> usage */
 	TABLE_ENDINGS, /* date, number -> the same two: finished jobs, oldest first */
+	TABLE_TOKENS,  /* owner, NUL, token -> job_id: submissions that may be repeated */
+	TABLE_OUTBOX,  /* number -> letter */
 	TABLE_COUNT
 };
 
@@ -27,6 +29,7 @@ struct spool {
 	MDB_env *env;
 	MDB_dbi tables[TABLE_COUNT];
 	int lock_fd;
+	struct spool_options options;
 	struct spool_identity identity;
 	bool is_open;
 	bool replaced; /* by a restore, since it was opened */

@@ -6,13 +6,13 @@ load helpers
 load table
 
 @test "a script that writes in its own folder harms neither its result nor the node, and loses no file" {
-	quiet_site
+	quiet_site "scratch_dir = \"$PWD\""
 	echo 'cd "$(dirname "$0")"; mkdir result status; echo x >failure; echo x >started; exit 0' | qsub
 	echo true | qsub
 	run_all_jobs
 	assert_equal "$(attribute 1 Exit_status) $(attribute 2 Exit_status)" "0 0"
 	assert_equal "$(pbsnodes -l)" ""
-	assert_equal "$(cat "$(grep -o '/[^ ]*written-by-1.1' STDIN.e1)/failure")" x
+	assert_equal "$(cat "$(grep -o '/[^ ]*-kept' STDIN.e1)/failure")" x
 	assert_equal "$(cat STDIN.e2)" ""
 }
 

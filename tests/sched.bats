@@ -37,8 +37,8 @@ running_names() { qstat -f -F json | jq -r '.Jobs[] | select(.job_state == "R").
 	assert_ends "$(submit true)" 0
 	assert_ends "$(submit 'exit 4')" 4
 	assert_equal "$(own_pids sched)" $!
-	wait_until grep -q 'job 2 exited with status 4' log
-	grep -q 'job 1 started on localhost' log
+	wait_until grep -q 'job 2 finished: exited with status 4' log
+	grep -q 'job 1 started: on localhost' log
 }
 
 @test "a lingering sched leaves when there is no news, though a job still runs" {

@@ -25,7 +25,11 @@ bool channel_send(struct channel *channel, const struct schema *schema, const vo
 	size_t start = out->size;
 
 	buf_fill(out, 0, HEADER);
-	codec_encode(out, schema, record);
+	if (schema)
+		codec_encode(out, schema, record);
+	else
+		buf_add(out, ((const struct bytes *)record)->data,
+			((const struct bytes *)record)->size);
 	if (!arena_check(&channel->memory, err))
 		return false;
 	uint32_t length = htonl((uint32_t)MIN(out->size - start - HEADER, (size_t)UINT32_MAX));
@@ -48,9 +52,14 @@ bool channel_flush(struct channel *channel, struct error *err)
 			return errno == EAGAIN || fail_errno(err, "the connection broke");
 		channel->sent += (size_t)MAX(count, 0);
 	}
+	channel_drop_output(channel);
+	return true;
+}
+
+void channel_drop_output(struct channel *channel)
+{
 	channel->sent = 0;
 	buf_truncate(&channel->outgoing, 0);
-	return true;
 }
 
 bool channel_fill(struct channel *channel, struct error *err)
@@ -84,6 +93,19 @@ bool channel_has_message(const struct channel *channel)
 	return length > MESSAGE_LIMIT || length <= channel->incoming.size - HEADER;
 }
 
+bool channel_await(struct channel *channel, size_t limit, struct error *err)
+{
+	while (!channel_has_message(channel) && !channel->ended) {
+		if (!channel_fill(channel, err))
+			return false;
+		if (channel->incoming.size >= HEADER && announced_length(channel) > limit)
+			return fail(err, ERROR_SYSTEM,
+				    "what was sent is not a tickq message, or is over %zu bytes",
+				    limit);
+	}
+	return true;
+}
+
 bool channel_take(struct channel *channel, struct arena *arena, const struct schema *schema,
 		  void *record, struct error *err)
 {
@@ -95,5 +117,8 @@ bool channel_take(struct channel *channel, struct arena *arena, const struct sch
 	struct bytes message = { arena_text(arena, channel->incoming.data + HEADER, length),
 				 length };
 	buf_drop_front(&channel->incoming, HEADER + length);
-	return arena_check(arena, err) && codec_decode(arena, schema, message, record, err);
+	if (!schema)
+		*(struct bytes *)record = message;
+	return arena_check(arena, err) &&
+	       (!schema || codec_decode(arena, schema, message, record, err));
 }

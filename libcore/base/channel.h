@@ -23,14 +23,19 @@ void channel_open(struct channel *channel, int read_fd, int write_fd);
 /* Frees the buffers. The descriptors remain the owner's. */
 void channel_close(struct channel *channel);
 
-/* Queues the record, and writes as much as the stream takes. */
+/* Queues the record, and writes as much as the stream takes. With no schema it is a struct bytes.
+ */
 MUST_CHECK bool channel_send(struct channel *channel, const struct schema *schema,
 			     const void *record, struct error *err);
 MUST_CHECK bool channel_flush(struct channel *channel, struct error *err);
 bool channel_has_output(const struct channel *channel);
+void channel_drop_output(struct channel *channel);
 
 /* Reads once. */
 MUST_CHECK bool channel_fill(struct channel *channel, struct error *err);
+
+/* Reads a blocking descriptor until there is a message or the end. Refuses one over `limit`. */
+MUST_CHECK bool channel_await(struct channel *channel, size_t limit, struct error *err);
 
 /* Whether channel_take has something to return, be it an error. */
 bool channel_has_message(const struct channel *channel);

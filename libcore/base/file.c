@@ -5,7 +5,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define RECORD_LIMIT ((size_t)(64 * MIB))
@@ -26,11 +28,21 @@ bool fd_write_all(int fd, const void *data, size_t size)
 	for (size_t done = 0; done < size;) {
 		ssize_t count = write(fd, (const char *)data + done, size - done);
 
-		if (count < 0 && errno != EINTR)
+		/* Someone else may have made a terminal or a pipe of ours non-blocking. */
+		if (count < 0 && errno == EAGAIN)
+			BEST_EFFORT(poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1));
+		else if (count < 0 && errno != EINTR)
 			return false;
 		done += (size_t)MAX(count, 0);
 	}
 	return true;
+}
+
+bool fd_set_nonblocking(int fd)
+{
+	int flags = fcntl(fd, F_GETFL);
+
+	return flags >= 0 && fcntl(fd, F_SETFL, flags | O_NONBLOCK) == 0;
 }
 
 bool fd_read_all(int fd, size_t limit, struct buf *out)
@@ -71,8 +83,17 @@ const char *file_peek(struct arena *arena, const char *path)
 	return file_read(path, (size_t)(4 * MIB), &text) ? buf_text(&text) : "";
 }
 
-bool file_replace(struct arena *arena, const char *path, struct bytes contents,
-		  enum durability durability, struct error *err)
+bool file_poke(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	bool ok = fd >= 0 && fd_write_all(fd, text, strlen(text));
+
+	fd_close(&fd);
+	return ok;
+}
+
+static bool replace(struct arena *arena, const char *path, struct bytes contents, mode_t mode,
+		    enum durability durability, struct error *err)
 {
 	const char *draft = arena_printf(arena, "%s.new", path), *folder = path_folder(arena, path);
 
@@ -80,13 +101,25 @@ bool file_replace(struct arena *arena, const char *path, struct bytes contents,
 		return false;
 	int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
 	if (fd < 0 || !fd_write_all(fd, contents.data, contents.size) ||
-	    (durability == DURABLE && fsync(fd) != 0)) {
+	    (mode != 0600 && fchmod(fd, mode) != 0) || (durability == DURABLE && fsync(fd) != 0)) {
 		fd_close(&fd);
 		return fail_errno(err, "cannot write %s", path);
 	}
 	if (close(fd) != 0 || rename(draft, path) != 0)
 		return fail_errno(err, "cannot write %s", path);
 	return durability == VOLATILE || folder_sync(folder, err);
+}
+
+bool file_replace(struct arena *arena, const char *path, struct bytes contents,
+		  enum durability durability, struct error *err)
+{
+	return replace(arena, path, contents, 0600, durability, err);
+}
+
+bool file_publish(struct arena *arena, const char *path, struct bytes contents, mode_t mode,
+		  struct error *err)
+{
+	return replace(arena, path, contents, mode, DURABLE, err);
 }
 
 bool record_save(struct arena *arena, const char *path, const struct schema *schema,
@@ -126,6 +159,27 @@ bool is_folder(const char *path)
 	struct stat status;
 
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *network_file_system(const char *path)
+{
+	static const struct {
+		uint32_t magic;
+		const char *name;
+	} kinds[] = {
+		{ 0x6969, "NFS" },	  { 0x517b, "SMB" },	    { 0xff534d42, "SMB" },
+		{ 0xfe534d42, "SMB" },	  { 0x0bd00bd0, "Lustre" }, { 0x47504653, "GPFS" },
+		{ 0x19830326, "BeeGFS" }, { 0x00c36400, "CephFS" }, { 0x5346414f, "AFS" },
+		{ 0x6b414653, "AFS" },	  { 0xaad7aaea, "PanFS" },
+	};
+	struct statfs status;
+
+	if (statfs(path, &status) != 0)
+		return NULL;
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if ((uint32_t)status.f_type == kinds[i].magic)
+			return kinds[i].name;
+	return NULL;
 }
 
 bool folder_make(struct arena *arena, const char *path, struct error *err)
@@ -216,7 +270,9 @@ static bool remove_entry(struct removal *removal, int parent, const char *name, 
 		errno = EXDEV;
 		return false;
 	}
-	if ((status.st_mode & S_IRWXU) != S_IRWXU && fchmodat(parent, name, S_IRWXU, 0) != 0)
+	/* Root needs no such right, and must not follow a link that has just been swapped in. */
+	if ((status.st_mode & S_IRWXU) != S_IRWXU && geteuid() &&
+	    fchmodat(parent, name, S_IRWXU, 0) != 0)
 		return false;
 	if (depth == TREE_DEPTH) {
 		BEST_EFFORT(snprintf(new_name, sizeof new_name, ".deep%u", removal->lifted));

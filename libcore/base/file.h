@@ -10,6 +10,7 @@
 void fd_close(int *fd);
 
 MUST_CHECK bool fd_write_all(int fd, const void *data, size_t size);
+MUST_CHECK bool fd_set_nonblocking(int fd);
 
 /* Appends up to the end of the file; fails with EFBIG as soon as there is more than `limit`. */
 MUST_CHECK bool fd_read_all(int fd, size_t limit, struct buf *out);
@@ -17,6 +18,8 @@ MUST_CHECK bool file_read(const char *path, size_t limit, struct buf *out);
 
 /* For the small files of /proc and /sys: the text, or "" if it cannot be read. */
 const char *file_peek(struct arena *arena, const char *path);
+/* Writes to one of them. */
+MUST_CHECK bool file_poke(const char *path, const char *text);
 
 enum durability { VOLATILE, DURABLE };
 
@@ -24,6 +27,9 @@ enum durability { VOLATILE, DURABLE };
 MUST_CHECK bool file_replace(struct arena *arena, const char *path, struct bytes contents,
 			     enum durability durability, struct error *err);
 
+/* The same, durable, with another mode. */
+MUST_CHECK bool file_publish(struct arena *arena, const char *path, struct bytes contents,
+			     mode_t mode, struct error *err);
 MUST_CHECK bool record_save(struct arena *arena, const char *path, const struct schema *schema,
 			    const void *record, enum durability durability, struct error *err);
 MUST_CHECK bool record_load(struct arena *arena, const char *path, const struct schema *schema,
@@ -31,6 +37,8 @@ MUST_CHECK bool record_load(struct arena *arena, const char *path, const struct 
 
 MUST_CHECK bool folder_sync(const char *path, struct error *err);
 bool is_folder(const char *path);
+/* The kind, such as "NFS", if the path is on a network file system; else NULL. */
+const char *network_file_system(const char *path);
 
 /* Makes the folder and its parents as needed, for this user alone. */
 MUST_CHECK bool folder_make(struct arena *arena, const char *path, struct error *err);

@@ -2,13 +2,18 @@
 
 #include "libcore/base/clock.h"
 #include "libcore/base/file.h"
+#include "libcore/base/procfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define LOCK_PATIENCE_S 30
+#define LONGEST_NAP_US 2000
+#define STUCK_AFTER_MS (5 * SECOND_MS)
+#define STUCK_CPU_MS 100
 
 bool lock_open(const char *path, int *fd, struct error *err)
 {
@@ -37,23 +42,49 @@ bool lock_is_held(int fd)
 	return fcntl(fd, F_OFD_GETLK, &whole) != 0 || whole.l_type != F_UNLCK;
 }
 
-bool lock_byte(int fd, int byte, const char *what, struct error *err)
+struct suspect {
+	struct process seen;
+	int64_t since;
+};
+
+/* Stopped, frozen or starved: it has had next to no CPU for a while, and is not waiting for the
+ * disk. */
+static bool is_stuck(struct suspect *suspect, pid_t holder)
+{
+	int64_t now = clock_boot_ms();
+	struct process seen;
+
+	if (!procfs_read(holder, &seen))
+		return false;
+	if (seen.pid != suspect->seen.pid || seen.born != suspect->seen.born || seen.state == 'D' ||
+	    seen.cpu_ms - suspect->seen.cpu_ms > STUCK_CPU_MS)
+		*suspect = (struct suspect){ seen, now };
+	return now - suspect->since >= STUCK_AFTER_MS;
+}
+
+bool lock_byte(int fd, int byte, const char *what, pid_t *ended, struct error *err)
 {
 	struct flock range = { .l_type = F_WRLCK, .l_start = byte, .l_len = 1 };
 	int64_t deadline = clock_boot_ms() + LOCK_PATIENCE_S * SECOND_MS;
+	struct suspect suspect = { 0 };
 
 	/* F_SETLKW has no timeout short of a signal, which a library should not use. */
-	for (int64_t nap = 50; fcntl(fd, F_SETLK, &range) != 0; nap = MIN(nap + nap / 2, 2000)) {
+	for (int64_t nap = 50; fcntl(fd, F_SETLK, &range) != 0;
+	     nap = MIN(nap + nap / 2, LONGEST_NAP_US)) {
 		struct flock holder = range;
 
 		if (errno != EAGAIN && errno != EACCES)
 			return fail_errno(err, "cannot lock %s", what);
-		if (clock_boot_ms() > deadline && fcntl(fd, F_GETLK, &holder) == 0 &&
-		    holder.l_type != F_UNLCK)
+		bool known = nap == LONGEST_NAP_US && fcntl(fd, F_GETLK, &holder) == 0 &&
+			     holder.l_type != F_UNLCK;
+		if (known && clock_boot_ms() > deadline)
 			return fail(err, ERROR_SYSTEM,
 				    "%s is still locked after %d seconds, by process %d; continue "
 				    "or end that process",
 				    what, LOCK_PATIENCE_S, (int)holder.l_pid);
+		if (known && ended && holder.l_pid > 0 && is_stuck(&suspect, holder.l_pid) &&
+		    kill(holder.l_pid, SIGKILL) == 0)
+			*ended = holder.l_pid;
 		clock_nap_us(nap);
 	}
 	return true;

@@ -9,6 +9,8 @@
 
 #include "libcore/base/error.h"
 
+#include <sys/types.h>
+
 MUST_CHECK bool lock_open(const char *path, int *fd, struct error *err);
 
 /* A lock on the open file. It passes to a child with the descriptor, and ends at the last close. */
@@ -18,8 +20,11 @@ void lock_release(int fd);
 /* Whether it is held through some other descriptor. When that cannot be told, says yes. */
 bool lock_is_held(int fd);
 
-/* A short lock on one byte, held by this process. On a timeout the error names the holder. */
-MUST_CHECK bool lock_byte(int fd, int byte, const char *what, struct error *err);
+/*
+ * A short lock on one byte, held by this process. On a timeout the error names the holder. Unless
+ * `ended` is NULL, a holder that has done no work for five seconds is killed, and named there.
+ */
+MUST_CHECK bool lock_byte(int fd, int byte, const char *what, pid_t *ended, struct error *err);
 void unlock_byte(int fd, int byte);
 
 MUST_CHECK bool bell_listen(const char *path, int *fd, struct error *err);

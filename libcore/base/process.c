@@ -27,31 +27,40 @@ static char **to_array(struct arena *arena, const struct text_list *list)
 	return array;
 }
 
-/* What a caller left open, such as a pipe that it waits on, must not live on in a daemon. */
-static bool close_others_on_exec(void)
+static bool shed_descriptors(bool at_once, struct error *err)
 {
 	DIR *folder = opendir("/proc/self/fd");
 
 	if (!folder)
-		return false;
+		return fail_errno(err, "cannot read /proc, which tickq needs");
 	for (const struct dirent *entry; (entry = readdir(folder));) {
 		const char *name = entry->d_name;
 		int64_t fd;
 
-		if (scan_digits(&name, &fd) && fd > STDERR_FILENO)
-			BEST_EFFORT(fcntl((int)fd, F_SETFD, FD_CLOEXEC));
+		if (scan_digits(&name, &fd) && fd > STDERR_FILENO && fd != dirfd(folder))
+			BEST_EFFORT(at_once ? close((int)fd) : fcntl((int)fd, F_SETFD, FD_CLOEXEC));
 	}
-	return closedir(folder) == 0;
+	return closedir(folder) == 0 || fail_errno(err, "cannot read /proc, which tickq needs");
+}
+
+bool process_close_others(struct error *err)
+{
+	return shed_descriptors(true, err);
 }
 
 static int describe_child(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attributes,
-			  const int standard_fds[3])
+			  const struct spawn *child)
 {
-	sigset_t all, none;
+	const int *standard_fds = child->standard_fds;
+	sigset_t all, blocked;
 	int cause = posix_spawn_file_actions_addchdir_np(actions, "/");
 
 	sigfillset(&all);
-	sigemptyset(&none);
+	sigemptyset(&blocked);
+	if (child->is_plumbing) {
+		sigaddset(&blocked, SIGUSR1);
+		sigaddset(&blocked, SIGUSR2);
+	}
 	for (int fd = 0; fd < 3 && !cause; fd++)
 		cause = standard_fds[fd] == NO_FD ?
 				posix_spawn_file_actions_addopen(actions, fd, "/dev/null", O_RDWR,
@@ -60,7 +69,7 @@ static int describe_child(posix_spawn_file_actions_t *actions, posix_spawnattr_t
 	if (!cause)
 		cause = posix_spawnattr_setsigdefault(attributes, &all);
 	if (!cause)
-		cause = posix_spawnattr_setsigmask(attributes, &none);
+		cause = posix_spawnattr_setsigmask(attributes, &blocked);
 	if (!cause)
 		cause = posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSID |
 								     POSIX_SPAWN_SETSIGDEF |
@@ -68,7 +77,7 @@ static int describe_child(posix_spawn_file_actions_t *actions, posix_spawnattr_t
 	return cause;
 }
 
-static int spawn(char **argv, const int standard_fds[3], pid_t *pid)
+static int spawn(char **argv, char **variables, const struct spawn *child, pid_t *pid)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
@@ -78,25 +87,27 @@ static int spawn(char **argv, const int standard_fds[3], pid_t *pid)
 		return cause;
 	cause = posix_spawnattr_init(&attributes);
 	if (!cause) {
-		cause = describe_child(&actions, &attributes, standard_fds);
+		cause = describe_child(&actions, &attributes, child);
 		if (!cause)
-			cause = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
+			cause = posix_spawnp(pid, argv[0], &actions, &attributes, argv, variables);
 		BEST_EFFORT(posix_spawnattr_destroy(&attributes));
 	}
 	BEST_EFFORT(posix_spawn_file_actions_destroy(&actions));
 	return cause;
 }
 
-bool process_spawn(struct arena *arena, const struct text_list *command, const int standard_fds[3],
-		   pid_t *pid, struct error *err)
+bool process_spawn(struct arena *arena, const struct spawn *child, pid_t *pid, struct error *err)
 {
-	char **argv = to_array(arena, command);
+	char **argv = to_array(arena, &child->command);
+	char **variables = child->environment.n ? to_array(arena, &child->environment) : environ;
 
 	if (!argv || arena->exhausted)
 		return out_of_memory(err);
-	if (!close_others_on_exec())
-		return fail_errno(err, "cannot read /proc, which tickq needs");
-	errno = spawn(argv, standard_fds, pid);
+	/* What a caller left open, such as a pipe that it waits on, must not live on in a daemon.
+	 */
+	if (!shed_descriptors(false, err))
+		return false;
+	errno = spawn(argv, variables, child, pid);
 	return !errno || fail_errno(err, "cannot start %s", argv[0]);
 }
 
@@ -146,6 +157,11 @@ void process_keep_descriptors_free(int newest)
 		limit.rlim_cur = MIN(2 * limit.rlim_cur, limit.rlim_max);
 		BEST_EFFORT(setrlimit(RLIMIT_NOFILE, &limit));
 	}
+}
+
+bool process_ignore_user_signals(void)
+{
+	return signal(SIGUSR1, SIG_IGN) != SIG_ERR && signal(SIGUSR2, SIG_IGN) != SIG_ERR;
 }
 
 void process_reset_signals(void)

@@ -8,12 +8,22 @@
 
 #define NO_FD (-1)
 
+struct spawn {
+	struct text_list command;
+	int standard_fds[3];	      /* NO_FD for /dev/null */
+	struct text_list environment; /* empty for this process's own */
+	bool is_plumbing; /* SIGUSR1 and SIGUSR2, sent to a whole job, are not meant for it */
+};
+
 /*
  * Starts a program, found through PATH, in a session of its own, with default signals, / as its
- * folder, and no descriptors but the three given (NO_FD for /dev/null).
+ * folder, and no descriptors but the three given.
  */
-MUST_CHECK bool process_spawn(struct arena *arena, const struct text_list *command,
-			      const int standard_fds[3], pid_t *pid, struct error *err);
+MUST_CHECK bool process_spawn(struct arena *arena, const struct spawn *child, pid_t *pid,
+			      struct error *err);
+
+/* Closes every descriptor above 2. */
+MUST_CHECK bool process_close_others(struct error *err);
 
 /* Replaces this process, searching the PATH of `environment`. Returns only on failure. */
 void process_exec(struct arena *arena, const struct text_list *command,
@@ -34,6 +44,9 @@ void process_lift_limits(void);
  * limit, and old programs fail under a high one.
  */
 void process_keep_descriptors_free(int newest);
+
+/* For a process that only carries a job's data: qsig -s USR1 or USR2 is not meant for it. */
+MUST_CHECK bool process_ignore_user_signals(void);
 
 /* Every signal gets its default action and is unblocked. */
 void process_reset_signals(void);

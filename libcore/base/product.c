@@ -3,9 +3,11 @@
 #include "libcore/base/text.h"
 
 #include <limits.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 const char product_version[] = TICKQ_VERSION;
+const char product_command_folder[] = TICKQ_BINDIR, product_helper_folder[] = TICKQ_HELPERDIR;
 
 static const char *find(struct arena *arena, const char *under_prefix, const char *configured,
 			const char *name)
@@ -18,7 +20,8 @@ static const char *find(struct arena *arena, const char *under_prefix, const cha
 		arena_printf(arena, "%s/%s/%s", path_folder(arena, folder), under_prefix, name),
 	};
 
-	for (size_t i = 0; length > 0 && i < COUNT_OF(candidates); i++)
+	/* Anyone can link a setuid program into a folder of their own. */
+	for (size_t i = 0; length > 0 && !getauxval(AT_SECURE) && i < COUNT_OF(candidates); i++)
 		if (access(candidates[i], X_OK) == 0)
 			return candidates[i];
 	return arena_printf(arena, "%s/%s", configured, name);
@@ -26,10 +29,10 @@ static const char *find(struct arena *arena, const char *under_prefix, const cha
 
 const char *product_command(struct arena *arena, const char *name)
 {
-	return find(arena, "bin", TICKQ_BINDIR, name);
+	return find(arena, "bin", product_command_folder, name);
 }
 
 const char *product_helper(struct arena *arena, const char *name)
 {
-	return find(arena, "libexec/tickq", TICKQ_HELPERDIR, name);
+	return find(arena, "libexec/tickq", product_helper_folder, name);
 }

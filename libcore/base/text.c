@@ -17,6 +17,11 @@ bool text_is(const char *a, const char *b)
 	return strcmp(a, b) == 0;
 }
 
+struct bytes text_bytes(const char *text)
+{
+	return (struct bytes){ text, strlen(text) };
+}
+
 bool bytes_equal(struct bytes a, struct bytes b)
 {
 	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
@@ -89,6 +94,22 @@ const char *text_join(struct arena *arena, const struct text_list *list, const c
 		buf_puts(&joined, list->at[i]);
 	}
 	return buf_text(&joined);
+}
+
+void text_add(struct arena *arena, struct text_list *list, ...)
+{
+	va_list words;
+
+	va_start(words, list);
+	for (const char *word; (word = va_arg(words, const char *));)
+		list_add(arena, list, word);
+	va_end(words);
+}
+
+void text_add_all(struct arena *arena, struct text_list *list, const struct text_list *more)
+{
+	list_each (word, more)
+		list_add(arena, list, *word);
 }
 
 bool text_listed(const struct text_list *list, const char *text)

@@ -13,6 +13,7 @@ bool text_given(const char *text);
 const char *text_or(const char *text, const char *fallback);
 bool text_is(const char *a, const char *b);
 bool bytes_equal(struct bytes a, struct bytes b);
+struct bytes text_bytes(const char *text);
 bool text_only(const char *text, const char *allowed);
 bool char_in(char c, const char *set);
 
@@ -30,6 +31,9 @@ bool path_is_shell(const char *path);
 struct text_list text_split(struct arena *arena, const char *text, char separator);
 const char *text_join(struct arena *arena, const struct text_list *list, const char *separator);
 bool text_listed(const struct text_list *list, const char *text);
+/* Appends words up to a NULL. */
+void text_add(struct arena *arena, struct text_list *list, ...) __attribute__((sentinel));
+void text_add_all(struct arena *arena, struct text_list *list, const struct text_list *more);
 bool text_all_listed(const struct text_list *list, const struct text_list *texts);
 
 /* Edits from one word to the other, a swap of neighbours counting as one. Case is ignored. */

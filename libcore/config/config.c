@@ -6,6 +6,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/config/settings.h"
+#include "libcore/model/letter.h"
 
 #include <errno.h>
 #include <search.h>
@@ -26,6 +27,7 @@ struct draft {
 
 static const struct setting top_settings[] = {
 	{ "autostart", SETTING_SWITCH, TOP(autostart) },
+	{ "cgroups", SETTING_SWITCH, TOP(cgroups) },
 	{ "compensation_factor", SETTING_FACTOR, TOP(policy.compensation) },
 	{ "default_memory", SETTING_SIZE, TOP(any_queue.default_memory), .least = MIB },
 	{ "default_project", SETTING_TEXT, TOP(default_project) },
@@ -33,11 +35,17 @@ static const struct setting top_settings[] = {
 	{ "default_walltime", SETTING_DURATION, TOP(any_queue.default_walltime) },
 	{ "dialect", SETTING_TEXT, TOP(dialect) },
 	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
+	{ "health_interval", SETTING_DURATION, TOP(health_interval), .least = 1 },
+	{ "hook_timeout", SETTING_DURATION, TOP(hook_timeout), .least = 1 },
 	{ "keep_history", SETTING_DURATION, TOP(keep_history) },
 	{ "kill_delay", SETTING_DURATION, TOP(kill_delay) },
 	{ "login_shell", SETTING_SWITCH, TOP(login_shell) },
+	{ "mail_domain", SETTING_TEXT, TOP(mail_domain) },
+	{ "mail_from", SETTING_TEXT, TOP(mail_from) },
+	{ "managers", SETTING_PEOPLE, TOP(managers) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
 	{ "scratch_dir", SETTING_PATH, TOP(any_node.scratch_folder) },
+	{ "sendmail", SETTING_PATH, TOP(sendmail) },
 	{ "ssh_options", SETTING_WORDS, TOP(any_node.ssh_options) },
 	{ "strict_resources", SETTING_SWITCH, TOP(strict_resources) },
 	{ 0 },
@@ -66,6 +74,7 @@ static const struct setting queue_settings[] = {
 	{ "max_walltime", SETTING_DURATION, IN(queue, max_walltime) },
 	{ "nodes", SETTING_WORDS, IN(queue, nodes) },
 	{ "started", SETTING_SWITCH, IN(queue, started) },
+	{ "users", SETTING_PEOPLE, IN(queue, users) },
 	{ 0 },
 };
 
@@ -74,7 +83,13 @@ static const struct setting resource_settings[] = {
 	{ 0 },
 };
 
-static const struct setting holder_settings[] = {
+static const struct setting project_settings[] = {
+	{ "members", SETTING_PEOPLE, IN(holder, members) },
+	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
+	{ 0 },
+};
+
+static const struct setting user_settings[] = {
 	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
 	{ 0 },
 };
@@ -169,8 +184,10 @@ static bool check_walltimes(struct arena *arena, const struct queue *queue, stru
 
 static void ensure_a_node(struct draft *draft)
 {
-	if (!draft->config.nodes.n)
-		list_add(draft->arena, &draft->config.nodes, draft->config.any_node);
+	if (draft->config.nodes.n)
+		return;
+	list_add(draft->arena, &draft->config.nodes, draft->config.any_node);
+	draft->config.nodes_are_implied = true;
 }
 
 static int compare_listed(const void *a, const void *b)
@@ -292,6 +309,17 @@ static bool finish(void *top, const char **blamed, struct error *err)
 			    project);
 	if (*project && !label_check("project", project, err))
 		return false;
+	*blamed = "mail_from";
+	if (*config->mail_from && !letter_address_is_plain(config->mail_from))
+		return fail(err, ERROR_CONFIG,
+			    "mail_from \"%.80s\" must be a bare address, like \"hpc@example.org\"",
+			    config->mail_from);
+	*blamed = "mail_domain";
+	if (*config->mail_domain && !host_name_is_valid(config->mail_domain))
+		return fail(
+			err, ERROR_CONFIG,
+			"mail_domain \"%.80s\" must be what follows the @, like \"example.org\"",
+			config->mail_domain);
 	*blamed = "dialect";
 	return text_is(config->dialect, "pbs") ||
 	       fail(err, ERROR_CONFIG,
@@ -303,8 +331,8 @@ static const struct section_kind section_kinds[] = {
 	{ "node", node_settings, read_node },
 	{ "queue", queue_settings, read_queue },
 	{ "resource", resource_settings, read_resource },
-	{ "project", holder_settings, read_project },
-	{ "user", holder_settings, read_user },
+	{ "project", project_settings, read_project },
+	{ "user", user_settings, read_user },
 	{ 0 },
 };
 
@@ -324,6 +352,12 @@ static const struct config defaults = {
 	.autostart = true,
 	.login_shell = true,
 	.kill_delay = 10,
+	.health_interval = 300,
+	.hook_timeout = 300,
+	.cgroups = true,
+	.sendmail = "/usr/sbin/sendmail",
+	.mail_from = "",
+	.mail_domain = "",
 };
 
 bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)

@@ -7,6 +7,7 @@
 
 struct config {
 	struct node_list nodes;	  /* never empty */
+	bool nodes_are_implied;	  /* there is no node section, so this host is the one */
 	struct queue_list queues; /* empty if any name will do */
 	struct queue any_queue;	  /* the defaults, and the name of the default queue */
 	struct node any_node;	  /* the defaults */
@@ -15,6 +16,10 @@ struct config {
 	bool autostart, login_shell, strict_resources;
 	int64_t kill_delay;
 	int64_t keep_history; /* 0 for ever */
+	int64_t health_interval, hook_timeout;
+	bool cgroups;
+	struct text_list managers; /* users and @groups */
+	const char *sendmail, *mail_from, *mail_domain;
 };
 
 /* A file that does not exist reads as empty. */

@@ -1,34 +1,22 @@
 #include "libcore/config/instance.h"
 
 #include "libcore/base/file.h"
+#include "libcore/base/hostrange.h"
+#include "libcore/base/privilege.h"
 #include "libcore/base/process.h"
+#include "libcore/base/product.h"
 #include "libcore/base/text.h"
 
 #include <pwd.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-/* LMDB's locks and shared map are not safe on these. */
-static const char *network_file_system(const char *path)
-{
-	static const struct {
-		uint32_t magic;
-		const char *name;
-	} kinds[] = {
-		{ 0x6969, "NFS" },	  { 0x517b, "SMB" },	    { 0xff534d42, "SMB" },
-		{ 0xfe534d42, "SMB" },	  { 0x0bd00bd0, "Lustre" }, { 0x47504653, "GPFS" },
-		{ 0x19830326, "BeeGFS" }, { 0x00c36400, "CephFS" }, { 0x5346414f, "AFS" },
-		{ 0x6b414653, "AFS" },	  { 0xaad7aaea, "PanFS" },
-	};
-	struct statfs status;
-
-	if (statfs(path, &status) != 0)
-		return NULL;
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if ((uint32_t)status.f_type == kinds[i].magic)
-			return kinds[i].name;
-	return NULL;
-}
+const struct instance shared_instance = {
+	.kind = INSTANCE_SHARED,
+	.home = SITE_SETTINGS,
+	.config_path = SITE_CONFIG,
+	.log_path = SITE_LOGS "/tickq.log",
+	.spool_folder = SITE_SPOOL,
+};
 
 static bool default_home(struct arena *arena, const char **home, struct error *err)
 {
@@ -90,9 +78,8 @@ static bool move_to_local_disk(struct arena *arena, struct instance *instance, c
 	return true;
 }
 
-bool instance_locate(struct arena *arena, struct instance *instance, struct error *err)
+static bool locate_personal(struct arena *arena, struct instance *instance, struct error *err)
 {
-	*instance = (struct instance){ 0 };
 	if (!find_home(arena, &instance->home, err))
 		return false;
 	if (!folder_make(arena, instance->home, err))
@@ -104,5 +91,75 @@ bool instance_locate(struct arena *arena, struct instance *instance, struct erro
 	const char *kind = network_file_system(instance->home);
 	if (kind && !move_to_local_disk(arena, instance, kind, err))
 		return false;
+	instance->log_path = arena_printf(arena, "%s/tickq.log", instance->spool_folder);
 	return arena_check(arena, err) && folder_make_private(arena, instance->spool_folder, err);
+}
+
+static bool locate_head(struct arena *arena, struct instance *instance, struct error *err)
+{
+	struct text_list lines = text_split(arena, file_peek(arena, SITE_HEAD_FILE), '\n');
+
+	if (lines.n < 2 || !host_name_is_valid(lines.at[0]) || *lines.at[1] != '/')
+		return fail(err, ERROR_CONFIG,
+			    SITE_HEAD_FILE " does not name the head and its gate; an administrator "
+					   "can write it anew with qadm node add");
+	*instance = (struct instance){ INSTANCE_REMOTE, .head = lines.at[0], .gate = lines.at[1] };
+	return true;
+}
+
+bool instance_locate(struct arena *arena, struct instance *instance, struct error *err)
+{
+	*instance = (struct instance){ 0 };
+	if (text_given(getenv("TICKQ_HOME")))
+		return locate_personal(arena, instance, err);
+	if (access(SITE_HEAD_FILE, F_OK) == 0)
+		return locate_head(arena, instance, err);
+	/* Either will do, as an editor may remove the first for a moment. */
+	if (access(SITE_CONFIG, F_OK) != 0 && access(SITE_KNOWN_HOSTS, F_OK) != 0)
+		return locate_personal(arena, instance, err);
+	*instance = shared_instance;
+	return true;
+}
+
+bool instance_read_config(struct arena *arena, const struct instance *instance, struct bytes *text,
+			  struct error *err)
+{
+	if (!config_read(arena, instance->config_path, text, err))
+		return false;
+	if (instance->kind == INSTANCE_PERSONAL)
+		return true;
+	if (!text->size)
+		return fail(err, ERROR_CONFIG, "%s is missing or empty; put it back",
+			    instance->config_path);
+	return privilege_check_roots(arena, instance->config_path, err);
+}
+
+bool instance_parse_config(struct arena *arena, const struct instance *instance, struct bytes text,
+			   struct config *config, struct error *err)
+{
+	if (instance->kind == INSTANCE_PERSONAL)
+		return config_parse(arena, instance->config_path, text, config, err);
+	if (!text.size)
+		return fail(err, ERROR_CONFIG,
+			    "%s cannot be used, and there is no earlier one; qadm check says why",
+			    instance->config_path);
+	if (!config_parse(arena, instance->config_path, text, config, err))
+		return false;
+	config->autostart = false;
+	config->policy.ignore_projects = !config->policy.projects.n;
+	return true;
+}
+
+struct text_list instance_user_ssh_options(struct arena *arena, const struct instance *instance,
+					   const struct node *node)
+{
+	struct text_list options = { 0 };
+
+	if (instance->kind == INSTANCE_PERSONAL)
+		return node ? node->ssh_options : options;
+	list_add(arena, &options,
+		 "-oGlobalKnownHostsFile=" SITE_KNOWN_HOSTS " /etc/ssh/ssh_known_hosts");
+	if (node && *node->address)
+		list_add(arena, &options, arena_printf(arena, "-oHostKeyAlias=%s", node->name));
+	return options;
 }

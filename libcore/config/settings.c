@@ -14,6 +14,7 @@ struct section {
 	const char *path;
 	const struct setting *settings;
 	cfg_t *cfg;
+	bool is_titled; /* not the top */
 };
 
 /* libconfuse keeps every value as one of these, so that we can convert it and still name its line.
@@ -68,7 +69,10 @@ static cfg_opt_t *describe(struct arena *arena, const struct setting *settings,
 	for (; settings->name; settings++) {
 		cfg_opt_t option = CFG_PTR_CB(settings->name, NULL, CFGF_NODEFAULT, on_value, free);
 
-		option.flags |= settings->type == SETTING_WORDS ? CFGF_LIST : 0;
+		option.flags |=
+			settings->type == SETTING_WORDS || settings->type == SETTING_PEOPLE ?
+				CFGF_LIST :
+				0;
 		list_add(arena, &options, option);
 	}
 	for (; kinds && kinds->keyword; kinds++) {
@@ -105,6 +109,13 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 	case SETTING_TEXT:
 		*(const char **)member = arena_printf(arena, "%s", text);
 		return true;
+	case SETTING_PEOPLE:
+		if (!text[*text == '@'] || strpbrk(text, BLANKS ",;:"))
+			return fail(err, ERROR_VALUE,
+				    "\"%.80s\" in %s is not one user or @group; write them like "
+				    "{\"alice\", \"@chem\"}",
+				    text, setting->name);
+		/* fall through */
 	case SETTING_WORDS:
 		list_add(arena, (struct text_list *)member, arena_printf(arena, "%s", text));
 		return true;
@@ -122,7 +133,10 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 		       fail(err, ERROR_VALUE, "%s %.80s is under %s; give a unit, like \"32gb\"",
 			    setting->name, text, format_size(arena, setting->least));
 	case SETTING_DURATION:
-		return parse_duration(setting->name, text, member, err);
+		return parse_duration(setting->name, text, member, err) &&
+		       (*(int64_t *)member >= setting->least ||
+			fail(err, ERROR_VALUE, "%s must be at least %" PRId64 " second",
+			     setting->name, setting->least));
 	}
 	return true;
 }
@@ -130,6 +144,12 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 bool section_store(const struct section *section, void *target, struct error *err)
 {
 	for (const struct setting *setting = section->settings; setting->name; setting++) {
+		if (setting->type == SETTING_PEOPLE && !cfg_size(section->cfg, setting->name) &&
+		    cfg_getopt(section->cfg, setting->name)->flags & CFGF_MODIFIED &&
+		    section->is_titled)
+			return fail(err, ERROR_CONFIG,
+				    "%s is empty; name someone, or leave it out to admit everyone",
+				    setting->name);
 		for (unsigned i = 0; i < cfg_size(section->cfg, setting->name); i++) {
 			const struct written_value *value =
 				cfg_getnptr(section->cfg, setting->name, i);
@@ -151,7 +171,7 @@ static bool read_sections(const struct section *root, const struct prescan *pres
 		if (strcasecmp(start->keyword, kind->keyword) != 0)
 			continue;
 		struct section section = { root->arena, root->path, kind->settings,
-					   cfg_getnsec(root->cfg, kind->keyword, count++) };
+					   cfg_getnsec(root->cfg, kind->keyword, count++), true };
 		if (!section.cfg)
 			break;
 		if (!kind->read(&section, arena_printf(root->arena, "%s", cfg_title(section.cfg)),

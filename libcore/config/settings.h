@@ -9,8 +9,9 @@
 
 enum setting_type {
 	SETTING_TEXT,
-	SETTING_PATH,  /* absolute */
-	SETTING_WORDS, /* struct text_list */
+	SETTING_PATH,	/* absolute */
+	SETTING_WORDS,	/* struct text_list */
+	SETTING_PEOPLE, /* the same, of users and @groups; in a section, never empty */
 	SETTING_SWITCH,
 	SETTING_NUMBER,
 	SETTING_FACTOR, /* double: 0, or from 1 up */
@@ -23,7 +24,7 @@ struct setting {
 	const char *name;
 	enum setting_type type;
 	size_t offset;
-	int64_t least, most; /* of a number or a size */
+	int64_t least, most; /* of a number; a size and a duration have only the first */
 };
 
 struct section;

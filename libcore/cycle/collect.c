@@ -1,78 +1,108 @@
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "libcore/cycle/cycle.h"
-#include "libcore/model/explain.h"
+#include "libcore/model/parts.h"
 #include "spool/change.h"
+#include "spool/journal.h"
 #include "spool/site.h"
+
+/* After so many refusals by a prologue, the job is held rather than sent round for ever. */
+#define SETBACK_LIMIT 20
 
 struct collection {
 	struct cycle *cycle;
 	struct collected news;
-	struct text_list troubles, decisions; /* logged once they are committed */
+	struct text_list troubles; /* told once they are committed */
 	struct job_list placed;
 };
 
-static void note_change(struct txn *txn, struct collection *collection, const struct job *job,
-			const char *text)
+static bool finish(struct txn *txn, struct job *job, struct ending ending, int64_t ended_ms,
+		   struct error *err)
 {
-	list_add(txn->arena, &collection->decisions,
-		 arena_printf(txn->arena, "job %s %s", job_label(txn->arena, job, ""), text));
-	collection->news.jobs_changed = true;
-}
-
-static bool finish(struct txn *txn, struct collection *collection, struct job *job,
-		   struct ending ending, int64_t ms_ago, struct error *err)
-{
-	int64_t ended_ms = MAX(txn->now_ms - ms_ago, MIN(job->modified * SECOND_MS, txn->now_ms));
-
 	if (ending.cause == END_DELETED)
 		ending.text = text_or(job->ending.text, "stopped by order of the head");
-	if (!job_end(txn, job, ending, ended_ms, err))
-		return false;
-	note_change(txn, collection, job, explain_ending(txn->arena, job));
-	return true;
+	return job_end(txn, job, ending, MAX(ended_ms, MIN(job->modified * SECOND_MS, txn->now_ms)),
+		       err);
 }
 
 /* A deleted job is never put back, whatever happened to it on the node. */
-static bool requeue(struct txn *txn, struct collection *collection, struct job *job,
-		    const char *why, struct error *err)
+static bool requeue(struct txn *txn, struct job *job, const char *why, struct error *err)
 {
 	if (job->state == JOB_STOPPING)
-		return finish(txn, collection, job, job->ending, 0, err);
-	note_change(txn, collection, job, arena_printf(txn->arena, "requeued: %s", why));
+		return finish(txn, job, job->ending, txn->now_ms, err);
 	return job_change(txn, job, EVENT_REQUEUED, why, err);
 }
 
-static bool apply_run(struct txn *txn, struct collection *collection, struct job *job,
-		      const struct run_status *run, struct error *err)
+static bool conclude(struct txn *txn, struct job *job, struct error *err)
 {
-	bool same = job->claimed && job->session == run->session &&
-		    job->used.wall_ms == run->used.wall_ms;
+	struct outcome outcome = parts_outcome(txn->arena, job);
 
-	job->claimed = true;
-	job->session = run->session;
-	job->used = run->used;
-	if (run->progress == PROGRESS_RUNNING)
-		return same || job_store(txn, job, err);
-	if (run->progress == PROGRESS_REFUSED)
-		return requeue(txn, collection, job,
-			       arena_printf(txn->arena, "%s could not take it: %s",
-					    job->slots.at->node, run->ending.text),
-			       err);
-	bool recalled = job->state == JOB_RECALLED && run->ending.cause == END_DELETED;
-	if (recalled || (run->ending.cause == END_NODE_RESTARTED && job->rerunnable)) {
-		job->reruns++;
-		return requeue(txn, collection, job,
-			       recalled ? "a rerun was asked" : run->ending.text, err);
-	}
-	return finish(txn, collection, job, run->ending, run->ended_ms_ago, err);
+	if (outcome.kind == OUTCOME_ENDED)
+		return finish(txn, job, outcome.ending, outcome.ended_ms, err);
+	job->reruns += outcome.kind == OUTCOME_RERUN;
+	job->setbacks = outcome.kind == OUTCOME_RERUN ? 0 : job->setbacks + 1;
+	if (!requeue(txn, job, outcome.ending.text, err))
+		return false;
+	if (job->state != JOB_PENDING || outcome.ending.cause != END_NOT_STARTED ||
+	    job->setbacks < SETBACK_LIMIT)
+		return true;
+	job->holds |= HOLD_SYSTEM;
+	job->setbacks = 0;
+	return job_change(
+		txn, job, EVENT_HELD,
+		arena_printf(txn->arena, "because it was sent back %d times", SETBACK_LIMIT), err);
+}
+
+static bool apply_run(struct txn *txn, struct collection *collection, struct job *job,
+		      struct part *part, const struct run_status *run, struct error *err)
+{
+	bool was_away = job->wait.cause == WAIT_NODE_AWAY && text_is(job->wait.subject, part->node);
+	bool news = part_update(job, part, run, txn->now_ms);
+
+	if (was_away)
+		job->wait = (struct wait){ .subject = "" };
+	if (part->stage == STAGE_ENDED && text_given(run->remark))
+		list_add(txn->arena, &collection->troubles,
+			 arena_printf(txn->arena, "job %s on %s: %s",
+				      job_label(txn->arena, job, ""), part->node, run->remark));
+	collection->news.jobs_changed |= part->stage == STAGE_ENDED;
+	if (!parts_remaining(job))
+		return conclude(txn, job, err);
+	return !(news || was_away) || job_store(txn, job, err);
+}
+
+static void note_node_news(struct txn *txn, struct collection *collection, const struct link *link,
+			   const struct node_record *record)
+{
+	const struct node *node = config_node(&collection->cycle->config, link->name);
+	const char *unfit = link->report.premises.unfit;
+	int64_t memory = link->report.detected.memory;
+	struct arena *arena = txn->arena;
+
+	if (record->down_since)
+		list_add(arena, &collection->troubles,
+			 arena_printf(arena, "node %s answers again", link->name));
+	if (!*unfit != !*record->premises.unfit)
+		list_add(arena, &collection->troubles,
+			 *unfit ? arena_printf(arena, "node %s takes no jobs: %s", link->name,
+					       unfit) :
+				  arena_printf(arena, "node %s is fit again", link->name));
+	if (node && memory != record->detected.memory && memory < node->configured.memory)
+		journal_note(txn,
+			     "node %s has %s of memory, less than the %s configured; it stays in "
+			     "service",
+			     link->name, format_size(arena, memory),
+			     format_size(arena, node->configured.memory));
 }
 
 static bool apply_report(struct txn *txn, struct collection *collection, const struct link *link,
 			 struct node_record *record, struct error *err)
 {
-	static const struct ending forgotten = {
-		.cause = END_LOST, .text = "its node's state folder was removed or replaced"
+	static const struct run_status forgotten = {
+		.progress = PROGRESS_ENDED,
+		.ending = { .cause = END_LOST,
+			    .text = "its node's state folder was removed or replaced" }
 	};
 	const struct report *report = &link->report;
 	bool first = link->state == LINK_DIALLING, busy = report->runs.n > 0;
@@ -83,40 +113,67 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 		first && *record->memory_id && !text_is(record->memory_id, report->memory_id);
 
 	list_each (job, &collection->placed) {
-		if (!job_is_placed(job) || !text_is(job->slots.at->node, link->name))
+		struct part *part = part_on(job, link->name);
+
+		if (!part || part->stage == STAGE_ENDED)
 			continue;
 		const struct run_status *run = report_find(report, job->id, job->attempt);
+		struct run_status lost = forgotten;
+		lost.used = part->used;
+		lost.session = job->session;
 		busy = true;
-		if (run ? !apply_run(txn, collection, job, run, err) :
-			  (amnesia || job->claimed) &&
-				    !finish(txn, collection, job, forgotten, 0, err))
+		if ((run || amnesia || part->stage != STAGE_SENT) &&
+		    !apply_run(txn, collection, job, part, run ? run : &lost, err))
 			return false;
 	}
 
 	/* Until it has answered orders of ours, older ones may yet arrive. */
 	bool has_claims =
 		busy || (record->has_claims && (!link->serial || link_awaits_answer(link)));
-	if (!first && has_claims == record->has_claims)
+	bool changed = first || !text_is(record->premises.unfit, report->premises.unfit);
+	collection->news.nodes_changed |= changed || link->passed_over;
+	if (!changed && has_claims == record->has_claims)
 		return true;
-	if (record->down_since)
-		list_add(txn->arena, &collection->troubles,
-			 arena_printf(txn->arena, "node %s answers again", link->name));
+	note_node_news(txn, collection, link, record);
 	/* This commit also makes a new link's stamp later than any that an old one sent. */
 	record->detected = report->detected;
 	record->memory_id = report->memory_id;
+	record->premises = report->premises;
 	record->has_claims = has_claims;
 	record->down_since = 0;
 	record->trouble = "";
-	collection->news.nodes_changed |= first;
 	return codec_decode(txn->arena, &node_schema, buf_bytes(&link->settings), &record->settings,
 			    err) &&
 	       node_record_store(txn, record, err);
+}
+
+/* Silence is not death; but a job whose script has surely not been sent can go elsewhere. */
+static bool miss_node(struct txn *txn, struct collection *collection, struct job *job,
+		      const char *node, struct error *err)
+{
+	const struct part *part = part_on(job, node);
+
+	if (!part || part->stage == STAGE_ENDED)
+		return true;
+	if (parts_await_sisters(job) && !parts_are_ending(job)) {
+		collection->news.jobs_changed = true;
+		job->setbacks++;
+		return requeue(txn, job,
+			       arena_printf(txn->arena, "%s went down before it began", node), err);
+	}
+	if (job->wait.cause == WAIT_NODE_AWAY)
+		return true;
+	job->wait = (struct wait){ .cause = WAIT_NODE_AWAY, .subject = part->node };
+	return job_store(txn, job, err);
 }
 
 static bool apply_failure(struct txn *txn, struct collection *collection, const struct link *link,
 			  struct node_record *record, struct error *err)
 {
 	collection->news.nodes_changed = true;
+	list_each (job, &collection->placed)
+		if (!miss_node(txn, collection, job, link->name, err))
+			return false;
 	if (record->down_since && text_is(record->trouble, link->failure.text))
 		return true;
 	list_add(txn->arena, &collection->troubles,
@@ -169,16 +226,14 @@ bool cycle_collect(struct cycle *cycle, struct collected *news, struct error *er
 	if (!spool_write(cycle->spool, &cycle->scratch, collect, &collection, err))
 		return false;
 	list_each (line, &collection.troubles)
-		cycle->log(LOG_TROUBLE, *line);
-	list_each (line, &collection.decisions)
-		cycle->log(LOG_DECISION, *line);
+		cycle_complain(cycle, *line);
 	list_each (each, &cycle->links) {
 		struct link *link = *each;
 
 		link->has_failure = false;
 		if (!link->has_report)
 			continue;
-		link->has_report = false;
+		link->has_report = link->passed_over = false;
 		link->state = LINK_UP;
 		drop_if_refusing(link, &collection.placed);
 	}

@@ -11,8 +11,6 @@
 #include "libcore/cycle/link.h"
 #include "spool/spool.h"
 
-enum log_level { LOG_TROUBLE, LOG_DECISION };
-
 struct cycle {
 	struct arena *arena;
 	struct arena scratch; /* freed at each turn */
@@ -20,8 +18,11 @@ struct cycle {
 	struct spool *spool;
 	struct config config;
 	struct link_list links;
-	void (*log)(enum log_level level, const char *line);
+	void (*complain)(const char *line); /* optional */
 };
+
+/* For the log, and for whoever runs sched. */
+void cycle_complain(struct cycle *cycle, const char *line);
 
 struct collected {
 	bool jobs_changed, nodes_changed;

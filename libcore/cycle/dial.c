@@ -31,14 +31,23 @@ static struct link *add_link(struct cycle *cycle, const char *name)
 	return link;
 }
 
-static void dial(struct cycle *cycle, struct link *link, const struct node *node)
+struct hello dial_hello(const struct instance *instance, const struct config *config,
+			const char *spool_id, const struct node *node)
 {
-	struct hello hello = { AGENT_PROTOCOL, spool_identity(cycle->spool)->id, node->name,
-			       node->state_folder };
+	struct hello hello = { AGENT_PROTOCOL,	   spool_id,	   node->name,
+			       node->state_folder, instance->home, config->health_interval };
 
 	if (!*hello.state_folder && node_is_local(node))
-		hello.state_folder = cycle->instance->spool_folder;
-	link_dial(link, node, &hello);
+		hello.state_folder = instance->spool_folder;
+	return hello;
+}
+
+static void dial(struct cycle *cycle, struct link *link, const struct node *node)
+{
+	struct hello hello =
+		dial_hello(cycle->instance, &cycle->config, spool_identity(cycle->spool)->id, node);
+
+	link_dial(link, node, &hello, cycle->instance->kind == INSTANCE_SHARED);
 }
 
 static void consider(struct dialler *dialler, const struct node *node,
@@ -46,7 +55,8 @@ static void consider(struct dialler *dialler, const struct node *node,
 {
 	struct outlook *outlook = dialler->outlook;
 	struct link *link = link_find(&dialler->cycle->links, node->name);
-	bool has_claims = record && record->has_claims, down = record && record->down_since;
+	bool has_claims = record && record->has_claims;
+	bool down = record && (record->down_since || *record->premises.unfit);
 	bool needed = has_claims || dialler->job_waits;
 	bool may_dial = has_claims || node_is_local(node) || dialler->under_way < DIALS_AT_ONCE;
 
@@ -56,7 +66,8 @@ static void consider(struct dialler *dialler, const struct node *node,
 		link = add_link(dialler->cycle, node->name);
 	if (!link)
 		return;
-	if (link->state == LINK_CLOSED && !link->has_failure && (needed || !link->dialled_at)) {
+	if (link->state == LINK_CLOSED && !link->has_failure &&
+	    (needed || down || !link->dialled_at)) {
 		if (dialler->now < link->retry_at) {
 			outlook->again_at = MIN(outlook->again_at, link->retry_at);
 		} else if (may_dial) {
@@ -69,7 +80,7 @@ static void consider(struct dialler *dialler, const struct node *node,
 			dialler->under_way++;
 		}
 	}
-	if (needed || link->state != LINK_UP)
+	if (needed || down || link->state != LINK_UP)
 		link->needed_at = dialler->now;
 	else if (dialler->now > link->needed_at + IDLE_LINK_MS && !link_awaits_answer(link) &&
 		 !dialler->starting)

@@ -5,10 +5,12 @@
 #include "libcore/cycle/cycle.h"
 #include "libcore/policy/plan.h"
 
+struct hello dial_hello(const struct instance *instance, const struct config *config,
+			const char *spool_id, const struct node *node);
+
 /*
- * Dials the nodes that hold jobs; all others too if a job is waiting for room; and, once, those
- * that are down or have never answered. Drops those long idle. Fills in what that means for the
- * outlook.
+ * Dials the nodes that hold jobs, are down or unfit, or have never answered; and all others too if
+ * a job is waiting for room. Drops those long idle. Fills in what that means for the outlook.
  */
 void dial_nodes(struct cycle *cycle, const struct node_record_list *records,
 		const struct plan *plan, struct outlook *outlook);

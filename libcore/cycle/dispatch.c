@@ -1,16 +1,13 @@
-#include "libcore/base/process.h"
 #include "libcore/base/text.h"
-#include "libcore/cycle/cycle.h"
-#include "libcore/dialect/pbs/launch.h"
+#include "libcore/cycle/launch.h"
+#include "libcore/model/parts.h"
 #include "spool/jobs.h"
-#include "spool/site.h"
 
 /* Launches beyond this wait for the next orders. */
 #define LAUNCH_BYTES_AT_ONCE ((size_t)(32 * MIB))
 
-static dialect_launch_fn *const prepare_launch[DIALECT_COUNT] = {
-	[DIALECT_PBS] = pbs_prepare_launch,
-};
+/* A sister is stopped by the head. Its own clock is for when the head cannot. */
+#define SISTER_GRACE_S 300
 
 struct parcel {
 	struct link *link;
@@ -23,60 +20,11 @@ struct dispatch {
 	struct LIST_OF(struct parcel) parcels;
 };
 
-static void add_resources(struct arena *arena, const struct job *job, struct launch *launch)
-{
-	list_each (slot, &job->slots) {
-		if (!text_is(slot->node, job->slots.at->node))
-			continue;
-		list_each (core, &slot->cores)
-			list_add(arena, &launch->cores, *core);
-		list_each (gpu, &slot->gpus)
-			list_add(arena, &launch->gpus, *gpu);
-		launch->memory += slot->memory;
-	}
-}
-
-static bool encode_launch(struct txn *txn, const struct cycle *cycle, const struct job *job,
-			  struct bytes *encoded, struct error *err)
-{
-	struct arena *arena = txn->arena;
-	const struct node *node = config_node(&cycle->config, job->slots.at->node);
-	struct launch launch = { .kill_delay = cycle->config.kill_delay };
-	struct buf out = { .arena = arena };
-	struct node_record record;
-	struct job_detail detail;
-	const char *noise;
-
-	if (!detail_load(txn, job->id.number, &detail, err) ||
-	    !script_load(txn, job->id.number, &launch.script, err) ||
-	    !node_record_load(txn, job->slots.at->node, &record, err) ||
-	    !random_hex(arena, 32, &noise, err))
-		return false;
-	node = node ? node : &record.settings;
-	launch.program = detail.program;
-	launch.shell = detail.shell;
-	launch.umask = detail.umask;
-	launch.read_profile = cycle->config.login_shell && !detail.program.n;
-	launch.scratch_folder = node->scratch_folder;
-	launch.node_cores = node_capacity(node, record.detected, record.detected).cores;
-	launch.gpus_configured = node->configured.gpus != NOT_CONFIGURED;
-	add_resources(arena, job, &launch);
-	prepare_launch[detail.dialect](
-		arena, &(struct job_view){ job, &detail, spool_identity(txn->spool)->server },
-		noise, &launch);
-	if (!variable_get(&launch.variables, "TICKQ_HOME"))
-		variable_set(arena, &launch.variables, "TICKQ_HOME", cycle->instance->home);
-	if (!node_is_local(node))
-		variable_set(arena, &launch.variables, HEAD_VARIABLE, process_host(arena));
-	codec_encode(&out, &launch_schema, &launch);
-	*encoded = buf_bytes(&out);
-	return true;
-}
-
-static struct order order_for(const struct job *job)
+static struct order order_for(const struct job *job, const struct part *part)
 {
 	struct control control = {
-		.stop = job->state == JOB_STOPPING || job->state == JOB_RECALLED,
+		.stop = job->state == JOB_STOPPING || job->state == JOB_RECALLED ||
+			parts_are_ending(job),
 		.suspended = job->state == JOB_SUSPENDED,
 		.walltime = job->resources.walltime,
 		.cpu_time = job->resources.cpu_time,
@@ -84,6 +32,10 @@ static struct order order_for(const struct job *job)
 		.signals = job->signals,
 	};
 
+	if (part != job->parts.at && control.walltime)
+		control.walltime += SISTER_GRACE_S;
+	if (part == job->parts.at && control.cpu_time)
+		control.cpu_elsewhere_ms = job->used.cpu_ms - part->used.cpu_ms;
 	return (struct order){ .job = job->id, .attempt = job->attempt, .control = control };
 }
 
@@ -104,16 +56,23 @@ static bool node_differs(const struct parcel *parcel)
 static bool pack(struct txn *txn, struct dispatch *dispatch, struct link *link,
 		 const struct job_list *placed, struct error *err)
 {
-	struct parcel parcel = { .link = link };
+	struct parcel parcel = { .link = link,
+				 .orders.health_interval =
+					 dispatch->cycle->config.health_interval };
 	struct LIST_OF(const struct job *) jobs = { 0 };
 	struct buf summary = { .arena = txn->arena };
 	size_t launch_bytes = 0;
 
 	list_each (job, placed) {
-		if (text_is(job->slots.at->node, link->name)) {
-			list_add(txn->arena, &jobs, job);
-			list_add(txn->arena, &parcel.orders.list, order_for(job));
-		}
+		const struct part *part = part_on(job, link->name);
+
+		if (!part || part->stage == STAGE_ENDED)
+			continue;
+		struct order order = order_for(job, part);
+		if (part == job->parts.at && !order.control.stop && parts_await_sisters(job))
+			continue;
+		list_add(txn->arena, &jobs, job);
+		list_add(txn->arena, &parcel.orders.list, order);
 	}
 	codec_encode(&summary, &orders_schema, &parcel.orders);
 	parcel.summary = buf_bytes(&summary);
@@ -127,7 +86,8 @@ static bool pack(struct txn *txn, struct dispatch *dispatch, struct link *link,
 
 		if (order->control.stop || report_find(&link->report, order->job, order->attempt))
 			continue;
-		if (!encode_launch(txn, dispatch->cycle, jobs.at[i], &order->launch, err))
+		if (!launch_encode(txn, dispatch->cycle, jobs.at[i],
+				   part_on(jobs.at[i], link->name), &order->launch, err))
 			return false;
 		launch_bytes += order->launch.size;
 	}

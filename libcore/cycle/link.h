@@ -5,12 +5,9 @@
 #ifndef TICKQ_CYCLE_LINK_H
 #define TICKQ_CYCLE_LINK_H
 
-#include "libcore/base/channel.h"
+#include "libcore/base/peer.h"
 #include "libcore/model/node.h"
 #include "libcore/model/orders.h"
-
-#include <poll.h>
-#include <sys/types.h>
 
 enum link_state {
 	LINK_CLOSED,
@@ -21,13 +18,9 @@ enum link_state {
 struct link {
 	const char *name;
 	enum link_state state;
-	pid_t pid;
-	struct channel channel;
-	int error_fd;
-	bool greeted;
+	struct peer peer;
 	struct arena memory; /* of this connection */
 	struct buf settings; /* the encoded struct node that it was dialled with */
-	struct buf said;     /* the end of what ssh and the agent wrote on standard error */
 
 	struct arena report_memory;
 	struct report report; /* the latest */
@@ -38,18 +31,19 @@ struct link {
 	int64_t serial;		/* of the last orders sent */
 	struct buf last_orders; /* encoded, without launches */
 
-	int64_t failures;				   /* in a row */
-	int64_t dialled_at, heard_at, needed_at, retry_at; /* on the boot clock */
+	int64_t failures; /* in a row */
+	bool passed_over; /* by a pass, for being slow to answer */
+	int64_t dialled_at, sent_at, heard_at, needed_at, retry_at; /* on the boot clock */
 };
 struct link_list LIST_OF(struct link *);
 
-#define LINK_POLL_FDS 3
+#define LINK_POLL_FDS PEER_POLL_FDS
 
 /* NULL if the node has never been dialled. */
 struct link *link_find(const struct link_list *links, const char *name);
 
 /* A failure shows in `has_failure`, as does any later one. */
-void link_dial(struct link *link, const struct node *node, const struct hello *hello);
+void link_dial(struct link *link, const struct node *node, const struct hello *hello, bool shared);
 void link_send(struct link *link, struct orders *orders);
 void link_fail(struct link *link, const char *cause);
 /* Neither counts as a failure. A sched that stays cuts a link; one that leaves need only close it.
@@ -58,6 +52,9 @@ void link_cut(struct link *link);
 void link_close(struct link *link);
 
 bool link_awaits_answer(const struct link *link);
+
+/* It may be hanging: a job sent there now would hang with it. */
+bool link_is_slow(const struct link *link);
 
 /* Of a link that is not closed: poll what link_watch asks for until link_deadline, then link_serve.
  */

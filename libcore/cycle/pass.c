@@ -1,8 +1,11 @@
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
 #include "libcore/cycle/dial.h"
+#include "libcore/model/explain.h"
+#include "libcore/model/parts.h"
 #include "libcore/policy/plan.h"
 #include "spool/change.h"
+#include "spool/journal.h"
 #include "spool/site.h"
 
 /* So many old jobs are removed in one transaction, and then others get their turn. */
@@ -16,7 +19,6 @@ struct pass {
 	int64_t now, oldest_end;
 	struct plan plan;
 	bool store_reasons;
-	struct text_list decisions;
 };
 
 static bool take_snapshot(struct txn *txn, void *context, struct error *err)
@@ -38,9 +40,12 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 			return false;
 	snapshot->nodes = site_nodes(txn->arena, &pass->cycle->config.nodes, &pass->records);
 	list_each (node, &snapshot->nodes) {
-		const struct link *link = link_find(&pass->cycle->links, node->name);
+		struct link *link = link_find(&pass->cycle->links, node->name);
 
-		if (link && link->state == LINK_UP && node->presence != NODE_OFFLINE)
+		if (!link || link->state != LINK_UP || node->presence != NODE_EXPECTED)
+			continue;
+		link->passed_over = link_is_slow(link);
+		if (!link->passed_over)
 			node->presence = NODE_READY;
 	}
 	return true;
@@ -107,8 +112,7 @@ static bool is_current(struct txn *txn, const struct job *planned, struct job *s
 	return true;
 }
 
-static bool start_job(struct txn *txn, struct pass *pass, const struct start *start,
-		      struct error *err)
+static bool start_job(struct txn *txn, const struct start *start, struct error *err)
 {
 	struct text_list nodes = slots_nodes(txn->arena, &start->slots);
 	const char *where = arena_printf(txn->arena, "on %s", text_join(txn->arena, &nodes, ", "));
@@ -122,11 +126,11 @@ static bool start_job(struct txn *txn, struct pass *pass, const struct start *st
 	if (!found || job.state != JOB_PENDING || !online)
 		return true;
 	job.slots = start->slots;
-	list_add(txn->arena, &pass->decisions,
-		 arena_printf(txn->arena, "job %s started %s", job_label(txn->arena, &job, ""),
-			      where));
-	return job_change(txn, &job, EVENT_STARTED, where, err) &&
-	       mark_claims(txn, start->slots.at->node, err);
+	parts_begin(txn->arena, &job);
+	list_each (node, &nodes)
+		if (!mark_claims(txn, *node, err))
+			return false;
+	return job_change(txn, &job, EVENT_STARTED, where, err);
 }
 
 /* An array that has just started has lost its reason, whatever it was. */
@@ -140,6 +144,17 @@ static bool reason_is_news(const struct pass *pass, size_t i, bool just_started)
 		!text_is(old->subject, text_or(new->subject, "")));
 }
 
+/* The log gets a new cause, but not each change in its figures. */
+static bool store_reason(struct txn *txn, struct job *job, const struct wait *old,
+			 const struct wait *new, struct error *err)
+{
+	job->wait = *new;
+	if (old->cause != new->cause)
+		journal_note(txn, "job %s waits: %s", job_label(txn->arena, job, ""),
+			     explain_wait(txn->arena, job, "", txn->now));
+	return job_store(txn, job, err);
+}
+
 static bool commit(struct txn *txn, void *context, struct error *err)
 {
 	struct pass *pass = context;
@@ -149,13 +164,13 @@ static bool commit(struct txn *txn, void *context, struct error *err)
 
 	if (!starting)
 		return out_of_memory(err);
-	pass->decisions = (struct text_list){ 0 };
+
 	/* All checks come first, as starting a task changes its array. */
 	list_each (start, &pass->plan.starts)
 		if (!is_current(txn, start->job, &stored, &starting[start->job - jobs->at], err))
 			return false;
 	list_each (start, &pass->plan.starts)
-		if (starting[start->job - jobs->at] && !start_job(txn, pass, start, err))
+		if (starting[start->job - jobs->at] && !start_job(txn, start, err))
 			return false;
 	for (size_t i = 0; i < jobs->n; i++) {
 		bool untouched;
@@ -164,8 +179,8 @@ static bool commit(struct txn *txn, void *context, struct error *err)
 			continue;
 		if (!is_current(txn, &jobs->at[i], &stored, &untouched, err))
 			return false;
-		stored.wait = pass->plan.waits[i];
-		if ((untouched || starting[i]) && !job_store(txn, &stored, err))
+		if ((untouched || starting[i]) &&
+		    !store_reason(txn, &stored, &jobs->at[i].wait, &pass->plan.waits[i], err))
 			return false;
 	}
 	return true;
@@ -228,8 +243,7 @@ bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
 	pass.store_reasons = !outlook->settled_at;
 	if (has_news(&pass) && !spool_write(cycle->spool, scratch, commit, &pass, err))
 		return false;
-	list_each (line, &pass.decisions)
-		cycle->log(LOG_DECISION, *line);
+
 	if (history_is_overdue(&pass) &&
 	    !spool_write(cycle->spool, scratch, prune_history, &pass, err))
 		return false;

@@ -4,7 +4,9 @@
 #include "libcore/base/lock.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "libcore/cycle/postman.h"
 #include "libcore/cycle/tenure.h"
+#include "spool/journal.h"
 #include "spool/site.h"
 
 #include <errno.h>
@@ -16,6 +18,7 @@ struct scheduler {
 	struct cycle cycle;
 	const struct scheduler_options *options;
 	struct tenure tenure;
+	struct postman postman;
 
 	struct arena config_memory;
 	struct bytes config_text; /* of the file, good or not */
@@ -37,23 +40,26 @@ static bool adopt_config(struct scheduler *scheduler, struct arena *memory, stru
 			 bool readable, struct error *err)
 {
 	struct cycle *cycle = &scheduler->cycle;
-	const char *path = cycle->instance->config_path;
+	const struct instance *instance = cycle->instance;
 	struct config config;
 	struct bytes good;
 
 	scheduler->config_broken =
-		!readable || !config_parse(memory, path, text, &config, &scheduler->config_error);
+		!readable ||
+		!instance_parse_config(memory, instance, text, &config, &scheduler->config_error);
 	if (!spool_read(cycle->spool, memory, good_config_load, &good, err))
 		return false;
 	if (scheduler->config_broken ?
-		    !config_parse(memory, path, good, &config, err) :
+		    !instance_parse_config(memory, instance, good, &config, err) :
 		    !bytes_equal(good, text) &&
 			    !spool_write(cycle->spool, memory, store_config, &text, err))
 		return false;
-	if (scheduler->config_broken && scheduler->options->linger_ms)
-		cycle->log(LOG_TROUBLE,
-			   arena_printf(memory, "%s; keeping the last good configuration",
-					error_line(memory, &scheduler->config_error)));
+	if (scheduler->config_broken && scheduler->options->linger_ms && scheduler->tenure.seated)
+		cycle_complain(cycle,
+			       arena_printf(memory, "%s; keeping the last good configuration",
+					    error_line(memory, &scheduler->config_error)));
+	if (!scheduler->config_broken && scheduler->config_text.data)
+		journal_say(cycle->spool, "%s has changed, and is in force", instance->config_path);
 	cycle->config = config;
 	scheduler->config_text = text;
 	return true;
@@ -63,8 +69,8 @@ static bool refresh_config(struct scheduler *scheduler, struct error *err)
 {
 	struct arena memory = { 0 };
 	struct bytes text;
-	bool readable = config_read(&memory, scheduler->cycle.instance->config_path, &text,
-				    &scheduler->config_error),
+	bool readable = instance_read_config(&memory, scheduler->cycle.instance, &text,
+					     &scheduler->config_error),
 	     ok = true;
 
 	if (!readable)
@@ -145,7 +151,8 @@ static bool work(struct scheduler *scheduler, struct error *err)
 			       (news.jobs_changed && scheduler->options->linger_ms) ||
 			       clock_boot_ms() >= next_pass_at(scheduler);
 	return (!scheduler->pass_due || make_pass(scheduler, err)) &&
-	       cycle_dispatch(&scheduler->cycle, err);
+	       cycle_dispatch(&scheduler->cycle, err) &&
+	       postman_work(&scheduler->postman, &scheduler->cycle, err);
 }
 
 /* When it may leave if nothing more happens. */
@@ -154,6 +161,7 @@ static int64_t leaving_time(const struct scheduler *scheduler)
 	const struct outlook *outlook = &scheduler->outlook;
 
 	if (links_have_news(scheduler) || outlook->settled_at || outlook->needs_answer ||
+	    postman_is_busy(&scheduler->postman) ||
 	    (scheduler->options->until_idle && outlook->has_work))
 		return NEVER;
 	list_each (link, &scheduler->cycle.links)
@@ -169,6 +177,8 @@ static bool await_news(struct scheduler *scheduler, struct error *err)
 				   0 :
 				   MIN(next_pass_at(scheduler), leaving_time(scheduler));
 	struct link_list open = { 0 };
+
+	deadline = MIN(deadline, postman_deadline(&scheduler->postman));
 
 	list_each (link, &scheduler->cycle.links)
 		if ((*link)->state != LINK_CLOSED)
@@ -211,23 +221,23 @@ static bool serve(struct scheduler *scheduler, struct error *err)
 			continue;
 		if (spool_was_replaced(cycle->spool))
 			return true;
-		/* No cron stands behind a sched that a command started, so it sits out a full disk.
-		 */
-		if (!scheduler->options->until_idle || cycle->arena->exhausted)
+		/* One that stays sits out a full disk, and keeps its connections. */
+		if (cycle->arena->exhausted ||
+		    !(scheduler->options->until_idle || scheduler->options->unattended))
 			return false;
-		cycle->log(LOG_TROUBLE, err->text);
+		cycle_complain(cycle, err->text);
 		clock_nap_us(RETRY_AFTER_ERROR_US);
 	}
 	if (scheduler->config_broken)
 		*err = scheduler->config_error;
-	return !scheduler->config_broken;
+	return !scheduler->config_broken || scheduler->options->unattended;
 }
 
 bool scheduler_run(struct arena *arena, const struct instance *instance,
 		   const struct scheduler_options *options, bool *successor, struct error *err)
 {
 	struct scheduler scheduler = {
-		.cycle = { .arena = arena, .instance = instance, .log = options->log },
+		.cycle = { .arena = arena, .instance = instance, .complain = options->complain },
 		.options = options,
 		.tenure = { .seat = -1, .bell = -1 },
 		.pass_due = true,
@@ -238,12 +248,16 @@ bool scheduler_run(struct arena *arena, const struct instance *instance,
 	process_lift_limits();
 	bool ok =
 		(signal(SIGPIPE, SIG_IGN) != SIG_ERR || fail_errno(err, "cannot set up signals")) &&
-		spool_open(arena, instance->spool_folder, &cycle->spool, err) &&
+		spool_open(arena,
+			   &(struct spool_options){ instance->spool_folder, instance->log_path,
+						    options->echo, true },
+			   &cycle->spool, err) &&
 		tenure_begin(&scheduler.tenure, cycle,
 			     RING_RETRY | (options->until_idle ? RING_STAY : 0), err) &&
 		refresh_config(&scheduler, err) && serve(&scheduler, err);
-	*successor = options->until_idle ? cycle->spool && spool_was_replaced(cycle->spool) :
-					   scheduler.rings & RING_STAY;
+	*successor = options->until_idle || options->unattended ?
+			     cycle->spool && spool_was_replaced(cycle->spool) :
+			     scheduler.rings & RING_STAY;
 	list_each (link, &cycle->links)
 		link_close(*link);
 	tenure_close(&scheduler.tenure);

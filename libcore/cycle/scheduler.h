@@ -7,7 +7,9 @@
 struct scheduler_options {
 	int64_t linger_ms; /* stay until nothing has happened for so long; 0 for one pass */
 	bool until_idle;   /* and while a job runs, or waits for a node or a time */
-	void (*log)(enum log_level level, const char *line);
+	void (*complain)(const char *line); /* optional: gets trouble */
+	void (*echo)(const char *line);	    /* optional: gets all that goes in the log */
+	bool unattended;		    /* a broken configuration is only logged */
 };
 
 /*

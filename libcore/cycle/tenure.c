@@ -78,10 +78,10 @@ static bool contest(struct tenure *tenure, struct cycle *cycle, unsigned char ri
 				    cycle->instance->spool_folder);
 		if (fault && killed != note.pid && kill((pid_t)note.pid, SIGKILL) == 0) {
 			killed = note.pid;
-			cycle->log(LOG_TROUBLE,
-				   arena_printf(scratch,
-						"replacing process %" PRId64 ", a sched that %s",
-						note.pid, fault));
+			cycle_complain(cycle, arena_printf(scratch,
+							   "replacing process %" PRId64
+							   ", a sched that %s",
+							   note.pid, fault));
 		}
 		if (killed != note.pid)
 			killed = 0; /* a third one got the seat first */

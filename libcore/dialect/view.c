@@ -1,5 +1,8 @@
 #include "libcore/dialect/view.h"
 
+#include "libcore/base/process.h"
+#include "libcore/base/text.h"
+
 #define JOBS_BETWEEN_FLUSHES 256
 
 struct walk {
@@ -75,4 +78,17 @@ bool view_each(const struct reply *reply, bool tasks, struct sink *sink, job_sho
 	}
 	arena_free(&walk.scratch);
 	return ok;
+}
+
+const struct chunk *slot_chunk(const struct job *job, const struct slot *slot)
+{
+	return &job->resources.chunks
+			.at[(size_t)slot->chunk < job->resources.chunks.n ? slot->chunk : 0];
+}
+
+const char *slot_host(struct arena *arena, const struct job *job, const struct slot *slot)
+{
+	/* "localhost" would mean another machine on another node. */
+	return job->parts.n > 1 && text_is(slot->node, LOCAL_NODE) ? process_host(arena) :
+								     slot->node;
 }

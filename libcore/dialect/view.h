@@ -11,9 +11,14 @@ struct job_view {
 	const char *server;
 };
 
-/* Fills in the job's variables, files and output paths. `noise` is random, for the cookie. */
-typedef void dialect_launch_fn(struct arena *arena, const struct job_view *view, const char *noise,
-			       struct launch *launch);
+/* Fills in a part's variables, files and output paths. `noise` is random, for the cookie. */
+typedef void dialect_launch_fn(struct arena *arena, const struct job_view *view,
+			       const struct part *part, const char *noise, struct launch *launch);
+
+const struct chunk *slot_chunk(const struct job *job, const struct slot *slot);
+
+/* What node files call the slot's node. */
+const char *slot_host(struct arena *arena, const struct job *job, const struct slot *slot);
 
 /* Output of any length: layouts add to `text`, which is handed to `write` now and then. */
 struct sink {

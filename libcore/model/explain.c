@@ -79,6 +79,10 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 		return arena_printf(arena,
 				    "needs %s, and node %s has not answered (see pbsnodes -l)",
 				    needs, wait->subject);
+	case WAIT_NODE_UNFIT:
+		return arena_printf(arena,
+				    "needs %s, and node %s is not fit for jobs (see pbsnodes -l)",
+				    needs, wait->subject);
 	case WAIT_NODE_OFFLINE:
 		return arena_printf(arena, "needs %s, and node %s is offline (see pbsnodes -l)",
 				    needs, wait->subject);

@@ -21,6 +21,10 @@ SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_
 SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available),
        VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, subject));
 
+SCHEMA(part, VALUE(1, part, node), CHOICE(2, part, stage, STAGE_COUNT),
+       RECORD(3, part, used, consumption), RECORD(4, part, ending, ending), VALUE(5, part, refused),
+       VALUE(6, part, ended_ms));
+
 SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(3, job, revision), VALUE(4, job, name), VALUE(5, job, owner), VALUE(6, job, queue),
        VALUE(7, job, project), VALUE(8, job, priority), VALUE(9, job, rerunnable),
@@ -30,7 +34,9 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(18, job, eligible), VALUE(19, job, started), VALUE(20, job, ended),
        VALUE(21, job, attempt), RECORDS(22, job, slots, slot), VALUE(23, job, session),
        VALUE(24, job, signal_count), VALUES(25, job, signals), RECORD(26, job, used, consumption),
-       RECORD(27, job, ending, ending), VALUE(28, job, reruns), VALUE(29, job, claimed));
+       RECORD(27, job, ending, ending), VALUE(28, job, reruns), RECORDS(29, job, parts, part),
+       VALUE(30, job, interactive), VALUE(31, job, mail), VALUE(32, job, setbacks),
+       VALUE(33, job, deleted_by_owner));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 
@@ -42,7 +48,8 @@ SCHEMA(job_detail, CHOICE(1, job_detail, dialect, DIALECT_COUNT), VALUE(2, job_d
        VALUE(12, job_detail, mail_users), VALUE(13, job_detail, umask),
        VALUES(14, job_detail, program), VALUES(15, job_detail, variables),
        VALUES(16, job_detail, arguments), VALUES(17, job_detail, notices),
-       VALUE(18, job_detail, file_stem));
+       VALUE(18, job_detail, file_stem), VALUE(19, job_detail, owner_id),
+       VALUE(20, job_detail, token), VALUE(21, job_detail, run_group));
 
 int job_id_compare(struct job_id a, struct job_id b)
 {

@@ -81,6 +81,7 @@ enum wait_cause {
 	WAIT_QUEUE_STOPPED,
 	WAIT_NODE_OFFLINE,
 	WAIT_COUNTED,
+	WAIT_NODE_UNFIT,
 	WAIT_CAUSE_COUNT
 };
 
@@ -93,13 +94,29 @@ struct wait {
 	const char *subject; /* the node that is away, or the counted resource that it lacks */
 };
 
+enum stage { STAGE_SENT, STAGE_CLAIMED, STAGE_READY, STAGE_ENDED, STAGE_COUNT };
+
+/* What one node has said about its share of the present attempt; see parts.h. */
+struct part {
+	const char *node;
+	enum stage stage;
+	struct consumption used;
+	struct ending ending;
+	bool refused; /* nothing of the job has run there */
+	int64_t ended_ms;
+};
+struct part_list LIST_OF(struct part);
+
+enum { MAIL_ABORT = 1 << 0, MAIL_BEGIN = 1 << 1, MAIL_END = 1 << 2, MAIL_EACH_TASK = 1 << 3 };
+
 struct job {
 	struct job_id id;
 	enum job_state state;
 	int64_t revision; /* the number of events so far */
 	const char *name, *owner, *queue, *project;
 	int64_t priority;
-	bool rerunnable;
+	bool rerunnable, interactive;
+	int64_t mail;
 	struct resources resources;
 	struct array array;
 
@@ -111,7 +128,9 @@ struct job {
 	int64_t attempt;	/* times that it was sent to a node */
 	int64_t reruns;		/* runs that had begun, and were lost */
 	struct slot_list slots; /* the script runs on the node of the first */
-	bool claimed;		/* that node has reported this attempt */
+	struct part_list parts; /* one for each of those nodes, in the same order */
+	int64_t setbacks;	/* times in a row that a node sent it back unstarted */
+	bool deleted_by_owner;
 	int64_t session;
 	int64_t signal_count;
 	struct int_list signals; /* the last few that were sent */
@@ -132,6 +151,9 @@ struct stream {
 /* Shared by the tasks of an array. */
 struct job_detail {
 	enum dialect dialect;
+	int64_t owner_id;      /* the user id, which a node must agree with */
+	const char *run_group; /* the one of `group` that was taken, if any */
+	const char *token;     /* by which a repeat of its submission is known */
 	const char *submit_host, *submit_folder;
 	struct stream output, error;
 	const char *file_stem; /* of the default output files; a change of name leaves it alone */

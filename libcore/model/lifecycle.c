@@ -82,7 +82,7 @@ static void forget_run(struct job *job)
 	job->slots = (struct slot_list){ 0 };
 	job->signals = (struct int_list){ 0 };
 	job->used = (struct consumption){ 0 };
-	job->claimed = false;
+	job->parts = (struct part_list){ 0 };
 	job->started = job->session = job->signal_count = 0;
 }
 
@@ -100,8 +100,10 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 		job->submitted = now;
 	if (event == EVENT_REQUEUED)
 		forget_run(job);
-	if (event == EVENT_ENDED)
+	if (event == EVENT_ENDED) {
 		job->ended = now;
+		job->parts = (struct part_list){ 0 };
+	}
 	if (event == EVENT_STARTED) {
 		job->started = now;
 		job->attempt++;

@@ -6,11 +6,14 @@ SCHEMA(node, VALUE(1, node, name), RECORD(2, node, configured, amount), VALUE(3,
        VALUE(4, node, agent), VALUE(5, node, state_folder), VALUE(6, node, scratch_folder),
        VALUES(7, node, ssh_options), VALUES(8, node, properties), VALUES(9, node, barred_queues));
 
+SCHEMA(premises, VALUE(1, premises, host), VALUE(2, premises, folder), VALUE(3, premises, attach),
+       VALUE(4, premises, unfit));
+
 SCHEMA(node_record, RECORD(1, node_record, settings, node),
        RECORD(2, node_record, detected, amount), VALUE(3, node_record, memory_id),
        VALUE(4, node_record, has_claims), VALUE(5, node_record, down_since),
        VALUE(6, node_record, trouble), VALUE(7, node_record, offline),
-       VALUE(8, node_record, comment));
+       VALUE(8, node_record, comment), RECORD(9, node_record, premises, premises));
 
 bool node_is_local(const struct node *node)
 {

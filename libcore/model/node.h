@@ -17,12 +17,20 @@ struct node {
 };
 struct node_list LIST_OF(struct node);
 
+/* What an agent says of its node, besides the jobs. */
+struct premises {
+	const char *host, *folder; /* its own name for itself; where its claims are */
+	const char *attach;	   /* the path of tickq-attach */
+	const char *unfit;	   /* why it should get no new jobs, or empty */
+};
+
 /* What the spool remembers of a node. */
 struct node_record {
 	struct node settings;	/* to reach it after it has left the configuration */
 	struct amount detected; /* no cores if it has never answered */
 	const char *memory_id;	/* names its state folder: a new one means that it has forgotten */
 	bool has_claims;	/* it may hold something of a job, running or not */
+	struct premises premises;
 	int64_t down_since;
 	const char *trouble; /* why it is down */
 	bool offline;	     /* taken out by an administrator */
@@ -30,7 +38,7 @@ struct node_record {
 };
 struct node_record_list LIST_OF(struct node_record);
 
-extern const struct schema node_schema, node_record_schema;
+extern const struct schema node_schema, premises_schema, node_record_schema;
 
 bool node_is_local(const struct node *node);
 

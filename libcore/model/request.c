@@ -14,7 +14,8 @@ SCHEMA(submission, VALUE(1, submission, given), VALUE(2, submission, name),
        RECORD(10, submission, wish, wish), RECORDS(11, submission, foreign, foreign_resource),
        RECORDS(12, submission, tasks, run), VALUE(13, submission, task_limit),
        RECORDS(14, submission, dependencies, wanted_dependency),
-       RECORD(15, submission, detail, job_detail), VALUE(16, submission, script));
+       RECORD(15, submission, detail, job_detail), VALUE(16, submission, script),
+       VALUE(17, submission, interactive), VALUE(18, submission, mail));
 
 SCHEMA(marking, VALUE(1, marking, offline), VALUE(2, marking, online),
        VALUE(3, marking, has_comment), VALUE(4, marking, comment));
@@ -31,7 +32,8 @@ SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, su
 
 SCHEMA(queue, VALUE(1, queue, name), VALUE(2, queue, enabled), VALUE(3, queue, started),
        VALUE(4, queue, default_walltime), VALUE(5, queue, default_memory),
-       VALUE(6, queue, max_walltime), RECORD(7, queue, most, amount), VALUES(8, queue, nodes));
+       VALUE(6, queue, max_walltime), RECORD(7, queue, most, amount), VALUES(8, queue, nodes),
+       VALUES(9, queue, users));
 
 SCHEMA(node_view, RECORD(1, node_view, record, node_record),
        RECORD(2, node_view, capacity, amount));
@@ -41,4 +43,5 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORDS(7, reply, details, job_detail), RECORDS(8, reply, events, event),
        RECORDS(9, reply, queues, queue), RECORDS(10, reply, nodes, node_view),
        VALUE(11, reply, last_pass), VALUE(12, reply, spool_folder),
-       RECORDS(13, reply, would_start, slot), VALUE(14, reply, refused));
+       RECORDS(13, reply, would_start, slot), VALUE(14, reply, refused),
+       RECORD(15, reply, door, door));

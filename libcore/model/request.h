@@ -4,6 +4,7 @@
 
 #include "libcore/model/lifecycle.h"
 #include "libcore/model/node.h"
+#include "libcore/model/visit.h"
 
 #define SCRIPT_LIMIT ((size_t)(16 * MIB))
 #define ENVIRONMENT_LIMIT ((size_t)MIB)		 /* also for a program's arguments */
@@ -15,8 +16,9 @@
 #define LABEL_LIMIT 128 /* the name of a queue or a project */
 #define TEXT_LIMIT 4000 /* a path, an account and the like */
 #define DEPENDENCY_LIMIT 20000
-#define SELECTION_LIMIT 100000	 /* jobs and tasks named in one request */
-#define RANGE_WORK_LIMIT 3000000 /* those tasks, times the ranges of their arrays */
+#define SELECTION_LIMIT 100000		   /* jobs and tasks named in one request */
+#define RANGE_WORK_LIMIT 3000000	   /* those tasks, times the ranges of their arrays */
+#define REQUEST_LIMIT ((size_t)(32 * MIB)) /* encoded */
 #define PRIORITY_LEAST (-1024)
 #define PRIORITY_MOST 1023
 
@@ -42,7 +44,8 @@ struct submission {
 	int64_t given;
 	const char *name, *queue, *project, *run_as;
 	int64_t priority, holds, not_before;
-	bool rerunnable;
+	bool rerunnable, interactive;
+	int64_t mail;
 	struct wish wish;
 	struct foreign_resource_list foreign;
 	struct indices tasks;
@@ -61,6 +64,7 @@ enum {
 	GIVEN_DEPENDENCIES = 1 << 5,
 	GIVEN_JOIN = 1 << 6,
 	GIVEN_UMASK = 1 << 7,
+	GIVEN_MAIL = 1 << 8,
 };
 
 enum request_kind {
@@ -115,6 +119,7 @@ struct queue {
 	int64_t default_walltime, default_memory, max_walltime;
 	struct amount most;	/* that one job may ask for; each 0 for no limit */
 	struct text_list nodes; /* as written; none means all */
+	struct text_list users; /* and @groups; none means everyone */
 };
 struct queue_list LIST_OF(struct queue);
 
@@ -139,6 +144,7 @@ struct reply {
 	struct event_list events;	/* of each job in turn, as many as its revision */
 	struct queue_list queues;	/* the default one first */
 	struct node_view_list nodes;
+	struct door door; /* REQUEST_AWAIT: of an interactive job, once it is open */
 	int64_t last_pass;
 	const char *spool_folder;
 };

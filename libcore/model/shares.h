@@ -9,6 +9,7 @@
 struct holder {
 	const char *name;
 	int64_t shares;
+	struct text_list members; /* of a project: users and @groups; none means everyone */
 };
 struct holder_list LIST_OF(struct holder);
 
@@ -16,6 +17,7 @@ struct policy {
 	int64_t half_life;   /* of usage, in seconds; 0 never forgets */
 	double compensation; /* the ceiling on entitlement, over the target; 0 for none */
 	struct holder_list projects, users;
+	bool ignore_projects; /* users make up their own, and must not gain a share by that */
 	struct text_list stopped_queues;
 	struct counted_list counted; /* all that the site has */
 };

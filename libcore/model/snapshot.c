@@ -1,12 +1,15 @@
 #include "libcore/model/snapshot.h"
 
+#include "libcore/base/text.h"
 #include "libcore/base/units.h"
 
 static enum presence presence_of(const struct node_record *record)
 {
 	if (record && record->offline)
 		return NODE_OFFLINE;
-	return record && record->down_since ? NODE_DOWN : NODE_EXPECTED;
+	if (record && record->down_since)
+		return NODE_DOWN;
+	return record && text_given(record->premises.unfit) ? NODE_UNFIT : NODE_EXPECTED;
 }
 
 struct site_node_list site_nodes(struct arena *arena, const struct node_list *configured,

@@ -10,6 +10,7 @@ enum presence {
 	NODE_READY,
 	NODE_EXPECTED, /* not known to be down: a job may wait for it, but cannot start on it yet */
 	NODE_DOWN,
+	NODE_UNFIT, /* it answers, but fails its health check */
 	NODE_OFFLINE,
 };
 

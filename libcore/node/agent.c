@@ -5,17 +5,22 @@
 #include "libcore/base/file.h"
 #include "libcore/base/hostrange.h"
 #include "libcore/base/lock.h"
+#include "libcore/base/peer.h"
 #include "libcore/base/process.h"
+#include "libcore/base/product.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/node/claim.h"
 #include "libcore/node/hardware.h"
+#include "libcore/node/health.h"
+#include "libcore/node/inspect.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,7 +29,9 @@
 struct agent {
 	struct arena *arena;
 	struct arena scratch; /* freed at each turn */
+	bool shared;
 	struct channel head;
+	struct health health;
 	const char *folder;
 	int stamp, bell, children; /* the stamp's file is also the agents' lock */
 	struct report standing;	   /* what every report repeats */
@@ -33,20 +40,20 @@ struct agent {
 
 static bool choose_folder(struct agent *agent, const struct hello *hello, struct error *err)
 {
-	const char *base = hello->state_folder;
+	const char *base = agent->shared ? SITE_NODE_STATE : hello->state_folder;
 
-	if (hello->protocol != AGENT_PROTOCOL)
-		return fail(err, ERROR_SYSTEM,
-			    "the head speaks protocol %" PRId64
-			    " and this node %d; install the same tickq on both",
-			    hello->protocol, AGENT_PROTOCOL);
-	if (!text_only(hello->spool_id, LETTERS DIGITS) || !host_name_is_valid(hello->node))
+	if (!text_only(hello->spool_id, LETTERS DIGITS) ||
+	    strlen(hello->spool_id) != SPOOL_ID_DIGITS || !host_name_is_valid(hello->node))
 		return fail(err, ERROR_SYSTEM, "the head's greeting names no spool or no node");
 	if (!*base && !folder_on_local_disk(agent->arena, &base, err))
 		return false;
 	agent->folder = arena_printf(agent->arena, "%s/%s-%s", base, hello->node, hello->spool_id);
-	return arena_check(agent->arena, err) &&
-	       folder_make_private(agent->arena, agent->folder, err);
+	if (!arena_check(agent->arena, err) ||
+	    !folder_make_private(agent->arena, agent->folder, err))
+		return false;
+	/* Owners pass through on the way to their jobs' doors. */
+	return !agent->shared || (chmod(base, 0711) == 0 && chmod(agent->folder, 0711) == 0) ||
+	       fail_errno(err, "cannot set the mode of %s", agent->folder);
 }
 
 static bool recall_identity(struct agent *agent, struct error *err)
@@ -65,20 +72,52 @@ static bool recall_identity(struct agent *agent, struct error *err)
 	       file_replace(agent->arena, path, (struct bytes){ *id, strlen(*id) }, DURABLE, err);
 }
 
+/* It touches neither the claims nor the bell, which are for the agent that serves sched. */
+static bool answer_inspection(struct agent *agent, const struct hello *hello, struct error *err)
+{
+	struct report *report = &agent->standing;
+
+	while (!health_advance(agent->arena, &agent->health))
+		clock_nap_us(5000);
+	report->premises.unfit = health_verdict(agent->arena, &agent->health);
+	report->inspection = inspect_node(agent->arena, hello, agent->shared);
+	if (!arena_check(agent->arena, err) ||
+	    !channel_send(&agent->head, &report_schema, report, err))
+		return false;
+	while (!agent->head.ended)
+		if (!channel_fill(&agent->head, err))
+			return false;
+	return true;
+}
+
 static bool settle_in(struct agent *agent, struct error *err)
 {
 	struct arena *arena = agent->arena;
 	struct hello hello;
 
-	if (!channel_take(&agent->head, arena, &hello_schema, &hello, err) ||
-	    !choose_folder(agent, &hello, err) ||
-	    !lock_open(claim_file(arena, agent->folder, "stamp"), &agent->stamp, err) ||
+	if (!channel_take(&agent->head, arena, &hello_schema, &hello, err))
+		return false;
+	if (hello.protocol != AGENT_PROTOCOL)
+		return fail(err, ERROR_SYSTEM,
+			    "the head speaks protocol %" PRId64
+			    " and this node %d; install the same tickq on both",
+			    hello.protocol, AGENT_PROTOCOL);
+	agent->standing.detected = hardware_detect(arena);
+	agent->health = (struct health){ agent->shared, hello.hook_folder,
+					 .interval_s = MAX(hello.health_interval, 1) };
+	if (hello.inspection.asked)
+		return answer_inspection(agent, &hello, err);
+	if (!choose_folder(agent, &hello, err))
+		return false;
+	agent->health.state_folder = agent->folder;
+	agent->standing.premises = (struct premises){ process_host(arena), agent->folder,
+						      product_helper(arena, "tickq-attach") };
+	if (!lock_open(claim_file(arena, agent->folder, "stamp"), &agent->stamp, err) ||
 	    !bell_listen(agent_bell(arena, agent->folder), &agent->bell, err) ||
-	    !lock_byte(agent->stamp, 0, agent->folder, err))
+	    !lock_byte(agent->stamp, 0, agent->folder, NULL, err))
 		return false;
 	bool ok = recall_identity(agent, err);
 	unlock_byte(agent->stamp, 0);
-	agent->standing.detected = hardware_detect(arena);
 	return ok;
 }
 
@@ -122,7 +161,7 @@ static bool carry_out(struct agent *agent, const struct order *order,
 		run.progress = PROGRESS_ENDED;
 		run.ending.cause = END_DELETED;
 		list_add(scratch, unclaimed, run);
-	} else if (order->launch.size && !claim_launch(scratch, claim, order, err)) {
+	} else if (order->launch.size && !claim_launch(scratch, claim, order, agent->shared, err)) {
 		run.progress = PROGRESS_REFUSED;
 		run.ending.text = arena_printf(scratch, "%s", err->text);
 		list_add(scratch, unclaimed, run);
@@ -189,32 +228,47 @@ static bool act_and_report(struct agent *agent, const struct orders *orders, str
 {
 	struct report report = agent->standing;
 
-	if (!lock_byte(agent->stamp, 0, agent->folder, err))
+	if (!lock_byte(agent->stamp, 0, agent->folder, NULL, err))
 		return false;
 	bool ok = !orders || accept_stamp(agent, orders->stamp, err);
 	for (size_t i = 0; ok && orders && i < orders->list.n; i++)
 		ok = carry_out(agent, &orders->list.at[i], &report.runs, err);
 	ok = ok && survey(agent, orders, &report.runs, err);
 	unlock_byte(agent->stamp, 0);
-	if (orders)
+	if (orders) {
 		report.serial = agent->standing.serial = orders->serial;
+		agent->health.interval_s = MAX(orders->health_interval, 1);
+	}
+	report.premises.unfit = health_verdict(&agent->scratch, &agent->health);
 	agent->report_at = clock_boot_ms() + report_interval(&report);
 	return ok && arena_check(&agent->scratch, err) &&
 	       channel_send(&agent->head, &report_schema, &report, err);
 }
 
-/* True if a shepherd has died, rather than left after ringing. */
-static bool reap_shepherds(const struct agent *agent)
+static void drain_signals(const struct agent *agent)
 {
 	struct signalfd_siginfo received;
-	bool died = false;
-	int status;
 
 	while (read(agent->children, &received, sizeof received) > 0)
 		continue;
-	while (waitpid(-1, &status, WNOHANG) > 0)
+}
+
+/* True if a shepherd has died, rather than left after ringing. */
+static bool reap_shepherds(const struct agent *agent)
+{
+	bool died = false;
+	int status;
+
+	for (;;) {
+		siginfo_t child = { 0 };
+
+		/* The health check is reaped by its errand. */
+		if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0 || !child.si_pid ||
+		    child.si_pid == agent->health.check.pid ||
+		    waitpid(child.si_pid, &status, 0) < 0)
+			return died;
 		died |= status != 0;
-	return died;
+	}
 }
 
 static bool take_turn(struct agent *agent, struct error *err)
@@ -224,11 +278,12 @@ static bool take_turn(struct agent *agent, struct error *err)
 		{ .fd = agent->bell, .events = POLLIN },
 		{ .fd = agent->children, .events = POLLIN },
 	};
+	int64_t deadline = MIN(agent->health.is_known ? agent->report_at : NEVER,
+			       health_deadline(&agent->health));
 	struct orders orders;
 
 	if (!channel_has_message(&agent->head)) {
-		if (poll(events, COUNT_OF(events), clock_timeout(agent->report_at)) < 0 &&
-		    errno != EINTR)
+		if (poll(events, COUNT_OF(events), clock_timeout(deadline)) < 0 && errno != EINTR)
 			return fail_errno(err, "cannot wait for the head");
 		if (events[0].revents && !channel_fill(&agent->head, err))
 			return false;
@@ -236,8 +291,13 @@ static bool take_turn(struct agent *agent, struct error *err)
 	/* A ring is left for the next agent once the head has gone. */
 	if (agent->head.ended)
 		return true;
-	bool news = reap_shepherds(agent);
+	drain_signals(agent);
+	bool news = health_advance(&agent->scratch, &agent->health);
+	news |= reap_shepherds(agent);
 	news |= bell_drain(agent->bell) != 0;
+	/* The first report says that the node may have jobs. */
+	if (!agent->health.is_known)
+		return true;
 	if (channel_has_message(&agent->head))
 		return channel_take(&agent->head, &agent->scratch, &orders_schema, &orders, err) &&
 		       act_and_report(agent, &orders, err);
@@ -253,20 +313,19 @@ static bool serve(struct agent *agent, struct error *err)
 	if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || sigprocmask(SIG_BLOCK, &children, NULL) != 0 ||
 	    (agent->children = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC)) < 0)
 		return fail_errno(err, "cannot watch for signals");
-	if (!fd_write_all(STDOUT_FILENO, AGENT_GREETING, strlen(AGENT_GREETING)))
-		return fail_errno(err, "cannot greet the head");
-	while (!channel_has_message(&agent->head) && !agent->head.ended)
-		if (!channel_fill(&agent->head, err))
-			return false;
+	if (!peer_greet(err) || !channel_await(&agent->head, MESSAGE_LIMIT, err))
+		return false;
 	bool ok = agent->head.ended || settle_in(agent, err);
 	for (; ok && !agent->head.ended; arena_free(&agent->scratch))
 		ok = take_turn(agent, err);
 	return ok;
 }
 
-bool agent_run(struct arena *arena, struct error *err)
+bool agent_run(struct arena *arena, bool shared, struct error *err)
 {
-	struct agent agent = { .arena = arena, .stamp = -1, .bell = -1, .children = -1 };
+	struct agent agent = {
+		.arena = arena, .shared = shared, .stamp = -1, .bell = -1, .children = -1
+	};
 
 	process_lift_limits();
 	channel_open(&agent.head, STDIN_FILENO, STDOUT_FILENO);

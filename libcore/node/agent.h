@@ -8,7 +8,10 @@
 
 #include "libcore/base/arena.h"
 
-/* Serves the head on standard input and output, until it hangs up. */
-MUST_CHECK bool agent_run(struct arena *arena, struct error *err);
+/*
+ * Serves the head on standard input and output, until it hangs up. With `shared` it is root, and
+ * takes no path from the head.
+ */
+MUST_CHECK bool agent_run(struct arena *arena, bool shared, struct error *err);
 
 #endif

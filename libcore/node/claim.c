@@ -6,8 +6,10 @@
 #include "libcore/base/process.h"
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"
-#include "libcore/base/units.h"
+#include "libcore/node/cgroup.h"
 #include "libcore/node/family.h"
+#include "libcore/node/owner.h"
+#include "libcore/node/workspace.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -18,26 +20,8 @@ SCHEMA(member, VALUE(1, member, pid), VALUE(2, member, born));
 SCHEMA(claim_state, RECORD(1, claim_state, run, run_status), VALUE(2, claim_state, boot_id),
        VALUE(3, claim_state, cookie), VALUE(4, claim_state, scratch),
        RECORDS(5, claim_state, members, member), VALUE(6, claim_state, date_ms),
-       VALUE(7, claim_state, interrupted));
-
-/* NUMBER.ATTEMPT, and then .INDEX for a task. */
-const char *claim_folder(struct arena *arena, const char *state_folder, struct job_id job,
-			 int64_t attempt)
-{
-	const char *folder =
-		arena_printf(arena, "%s/%" PRId64 ".%" PRId64, state_folder, job.number, attempt);
-
-	return job.index == NO_INDEX ? folder :
-				       arena_printf(arena, "%s.%" PRId64, folder, job.index);
-}
-
-bool claim_name_parse(const char *name, struct job_id *job, int64_t *attempt)
-{
-	job->index = NO_INDEX;
-	if (!scan_digits(&name, &job->number) || *name++ != '.' || !scan_digits(&name, attempt))
-		return false;
-	return !*name || (*name++ == '.' && scan_digits(&name, &job->index) && !*name);
-}
+       VALUE(7, claim_state, interrupted), VALUE(8, claim_state, owner),
+       VALUE(9, claim_state, cgroup), RECORD(10, claim_state, epilogue, hook_call));
 
 const char *claim_file(struct arena *arena, const char *claim, const char *name)
 {
@@ -59,20 +43,20 @@ bool claim_control(struct arena *arena, const char *claim, const struct control 
 	if (file_read(path, (size_t)MIB, &stored) &&
 	    bytes_equal(buf_bytes(&stored), buf_bytes(&wanted)))
 		return true;
-	if (!file_replace(arena, path, buf_bytes(&wanted), VOLATILE, err))
-		return false;
-	bell_ring(claim_file(arena, claim, "bell"), 1);
-	return true;
+	bool written = file_replace(arena, path, buf_bytes(&wanted), VOLATILE, err);
+	bell_ring(claim_file(arena, claim, "bell"),
+		  control->stop ? RING_CONTROL | RING_STOP : RING_CONTROL);
+	return written || (control->stop && stored.size);
 }
 
 static bool start_shepherd(struct arena *arena, const char *claim, const struct order *order,
-			   int *lock, struct error *err)
+			   bool shared, int *lock, struct error *err)
 {
 	struct text_list command = { 0 };
 	pid_t pid;
 
-	list_add(arena, &command, product_helper(arena, SHEPHERD_PROGRAM));
-	list_add(arena, &command, claim);
+	text_add(arena, &command, product_helper(arena, SHEPHERD_PROGRAM), claim,
+		 shared ? "--shared" : NULL, NULL);
 	if (!lock_open(claim_file(arena, claim, "lock"), lock, err))
 		return false;
 	if (!lock_try(*lock))
@@ -81,18 +65,19 @@ static bool start_shepherd(struct arena *arena, const char *claim, const struct 
 	return file_replace(arena, claim_file(arena, claim, "launch"), order->launch, VOLATILE,
 			    err) &&
 	       claim_control(arena, claim, &order->control, err) &&
-	       process_spawn(arena, &command, (const int[]){ *lock, NO_FD, NO_FD }, &pid, err);
+	       process_spawn(arena, &(struct spawn){ command, { *lock, NO_FD, NO_FD } }, &pid, err);
 }
 
-bool claim_launch(struct arena *arena, const char *claim, const struct order *order,
+bool claim_launch(struct arena *arena, const char *claim, const struct order *order, bool shared,
 		  struct error *err)
 {
 	struct error ignored;
 	int lock = -1;
 
-	if (mkdir(claim, 0700) != 0)
+	/* The owner must be able to reach the door. */
+	if (mkdir(claim, shared ? 0711 : 0700) != 0)
 		return errno == EEXIST || fail_errno(err, "cannot make %s", claim);
-	bool ok = start_shepherd(arena, claim, order, &lock, err);
+	bool ok = start_shepherd(arena, claim, order, shared, &lock, err);
 	fd_close(&lock);
 	if (!ok)
 		BEST_EFFORT(tree_remove(claim, &ignored));
@@ -103,21 +88,24 @@ bool claim_conclude(struct arena *arena, const char *claim, const struct claim_s
 		    struct error *err)
 {
 	struct claim_state result = *state;
+	const struct account *owner;
 
 	/* What the job made impossible to remove is no reason to keep its result back. */
-	if (*state->scratch)
-		BEST_EFFORT(tree_remove(state->scratch, err));
-	result.run.progress = PROGRESS_ENDED;
+	if (*state->scratch && owner_recall(arena, state->owner, &owner, err))
+		BEST_EFFORT(workspace_remove(state->scratch, owner, err));
+	cgroup_remove(state->cgroup);
+	if (result.run.progress == PROGRESS_RUNNING)
+		result.run.progress = PROGRESS_ENDED;
 	result.members = (struct member_list){ 0 };
 	return record_save(arena, claim_file(arena, claim, "result"), &claim_state_schema, &result,
 			   DURABLE, err);
 }
 
-enum finding { ABSENT, DAMAGED, FOUND };
+enum file_state { ABSENT, DAMAGED, FOUND };
 
 /* Only a file that is surely absent counts as absent: the difference decides whether a job runs. */
 static bool load_state(struct arena *arena, const char *claim, const char *name,
-		       struct claim_state *state, enum finding *finding, struct error *err)
+		       struct claim_state *state, enum file_state *finding, struct error *err)
 {
 	const char *path = claim_file(arena, claim, name);
 
@@ -131,7 +119,7 @@ static bool load_state(struct arena *arena, const char *claim, const char *name,
 	return errno == ENOENT || errno == EBADMSG || errno == EISDIR || errno == EFBIG;
 }
 
-static bool is_tended(struct arena *arena, const char *claim, bool *tended, struct error *err)
+bool claim_is_tended(struct arena *arena, const char *claim, bool *tended, struct error *err)
 {
 	int lock;
 
@@ -148,9 +136,11 @@ static const struct ending restarted = { .cause = END_NODE_RESTARTED,
 static bool wind_up(struct arena *arena, const char *claim, struct claim_state *state,
 		    struct error *err)
 {
-	if (!text_is(state->boot_id, procfs_boot_id(arena)))
+	bool same_boot = text_is(state->boot_id, procfs_boot_id(arena));
+
+	if (!same_boot)
 		state->run.ending = restarted;
-	else if (family_kill_strays(state))
+	else if (cgroup_kill(state->cgroup) && family_kill_strays(state))
 		state->run.ending = (struct ending){ .cause = END_LOST,
 						     .text = "its supervisor, " SHEPHERD_PROGRAM
 							     ", was killed" };
@@ -158,7 +148,11 @@ static bool wind_up(struct arena *arena, const char *claim, struct claim_state *
 		return true; /* it keeps its cores until its last process is gone */
 	state->date_ms = clock_date_ms();
 	state->run.progress = PROGRESS_ENDED;
-	return claim_conclude(arena, claim, state, err);
+	if (!claim_conclude(arena, claim, state, err))
+		return false;
+	if (same_boot)
+		hook_run_unwatched(arena, &state->epilogue);
+	return true;
 }
 
 /* For a claim whose files say nothing: while it has a shepherd, that is all there is to know. */
@@ -176,12 +170,12 @@ static bool presume(struct claim_state *state, bool tended, enum progress progre
 static bool latest_state(struct arena *arena, const char *claim, struct claim_state *state,
 			 struct error *err)
 {
-	enum finding result, started, running;
+	enum file_state result, started, running;
 	struct claim_state status;
 	bool tended;
 
 	/* The lock first: once it is free, the files have stopped changing. */
-	if (!is_tended(arena, claim, &tended, err) ||
+	if (!claim_is_tended(arena, claim, &tended, err) ||
 	    !load_state(arena, claim, "result", state, &result, err))
 		return false;
 	if (result == FOUND && state->interrupted &&

@@ -6,19 +6,23 @@
  *     launch    struct launch, from the agent
  *     control   struct control, from the agent; `bell` tells the shepherd to read it again
  *     started   struct claim_state, durable, written before anything of the job runs
- *     job/      the script and the other files that the job is given
+ *     door      the socket at which the job's owner may visit (see model/visit.h)
  *     status    struct claim_state, rewritten while it runs
  *     result    struct claim_state, durable, written when nothing of the job is left
  *
  * With the lock free: `result` means ended, `started` alone means lost, and neither means that
- * nothing has run.
+ * nothing has run. Nothing of the owner's is here; that is in the workspace.
  */
 #ifndef TICKQ_NODE_CLAIM_H
 #define TICKQ_NODE_CLAIM_H
 
 #include "libcore/model/orders.h"
+#include "libcore/node/hook.h"
 
 #define SHEPHERD_PROGRAM "tickq-shepherd"
+
+/* On a shepherd's bell. The second needs no room on the disk. */
+enum { RING_CONTROL = 1 << 0, RING_STOP = 1 << 1 };
 
 struct member {
 	int64_t pid, born;
@@ -28,7 +32,9 @@ struct member_list LIST_OF(struct member);
 struct claim_state {
 	struct run_status run;
 	const char *boot_id, *cookie;
-	const char *scratch;	    /* the folder to remove at the end */
+	const char *owner;	      /* whose rights to clean up with; empty for our own */
+	const char *scratch, *cgroup; /* the folders to remove at the end */
+	struct hook_call epilogue;
 	struct member_list members; /* the job's processes when last seen */
 	int64_t date_ms;
 	bool interrupted; /* by SIGTERM to the shepherd, as when the node shuts down */
@@ -36,17 +42,21 @@ struct claim_state {
 
 extern const struct schema claim_state_schema;
 
-const char *claim_folder(struct arena *arena, const char *state_folder, struct job_id job,
-			 int64_t attempt);
-MUST_CHECK bool claim_name_parse(const char *name, struct job_id *job, int64_t *attempt);
 const char *claim_file(struct arena *arena, const char *claim, const char *name);
 
 /* The bell on which a node's agent listens. */
 const char *agent_bell(struct arena *arena, const char *state_folder);
 
-/* Makes the claim and starts its shepherd. On failure nothing has run, and no claim is left. */
+/*
+ * Makes the claim and starts its shepherd, which in a shared instance runs the job as its owner.
+ * On failure nothing has run, and no claim is left.
+ */
 MUST_CHECK bool claim_launch(struct arena *arena, const char *claim, const struct order *order,
-			     struct error *err);
+			     bool shared, struct error *err);
+
+/* Whether its shepherd lives. */
+MUST_CHECK bool claim_is_tended(struct arena *arena, const char *claim, bool *tended,
+				struct error *err);
 
 /* Tells the shepherd, if this differs from what it was last told. */
 MUST_CHECK bool claim_control(struct arena *arena, const char *claim, const struct control *control,
@@ -56,7 +66,7 @@ MUST_CHECK bool claim_control(struct arena *arena, const char *claim, const stru
 MUST_CHECK bool claim_inspect(struct arena *arena, const char *claim, struct run_status *run,
 			      struct error *err);
 
-/* Removes the scratch folder, and writes the result. */
+/* Removes the workspace and the cgroup, and writes the result. */
 MUST_CHECK bool claim_conclude(struct arena *arena, const char *claim,
 			       const struct claim_state *state, struct error *err);
 

@@ -2,6 +2,7 @@
 
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
+#include "libcore/node/owner.h"
 
 #include <linux/kcmp.h>
 #include <signal.h>
@@ -75,7 +76,8 @@ static bool bears_mark(const struct process *process, const struct claim_state *
 	list_each (member, &state->members)
 		if (member->pid == process->pid && member->born == process->born)
 			return true;
-	bool marked = procfs_mentions(&scratch, process->pid, "environ", state->cookie);
+	bool marked =
+		state->cookie && procfs_mentions(&scratch, process->pid, "environ", state->cookie);
 	arena_free(&scratch);
 	return marked;
 }
@@ -105,8 +107,20 @@ bool family_kill_strays(const struct claim_state *state)
 
 	for (int round = 0; round < KILL_ROUNDS && !clear; round++) {
 		struct arena scratch = { 0 };
-		struct process_list strays = find_strays(&scratch, state);
+		struct process_list strays = { 0 };
+		const struct account *owner;
+		struct error ignored;
 
+		/* With the owner's rights, so that no cookie can lead root to another's processes.
+		 */
+		if (owner_recall(&scratch, state->owner, &owner, &ignored)) {
+			if (account_visit(owner, &ignored))
+				strays = find_strays(&scratch, state);
+			BEST_EFFORT(account_return(owner, &ignored));
+		} else {
+			strays = find_strays(&scratch,
+					     &(struct claim_state){ .members = state->members });
+		}
 		clear = !scratch.exhausted;
 		list_each (stray, &strays)
 			clear &= !is_alive(stray);

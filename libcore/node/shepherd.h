@@ -8,7 +8,8 @@
 
 #include "libcore/base/arena.h"
 
-/* Standard input must be the claim's lock. */
-MUST_CHECK bool shepherd_run(struct arena *arena, const char *claim, struct error *err);
+/* Standard input must be the claim's lock. With `shared` it is root, and the job is its owner's. */
+MUST_CHECK bool shepherd_run(struct arena *arena, const char *claim, bool shared,
+			     struct error *err);
 
 #endif

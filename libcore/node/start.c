@@ -1,23 +1,26 @@
 #include "libcore/node/start.h"
 
+#include "libcore/base/clock.h"
 #include "libcore/base/file.h"
 #include "libcore/base/process.h"
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
-#include "libcore/node/claim.h"
+#include "libcore/node/cgroup.h"
 #include "libcore/node/hardware.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <pwd.h>
+#include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define BASIC_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_SHELL "/bin/sh"
+#define APPEND_PATIENCE_MS 5000
 
-/* The last step. It waits in the claim while the profile is read. */
+/* The last step. It waits in the workspace while the profile is read. */
 struct entry {
 	struct text_list command, variables;
 	const char *folder, *path;
@@ -67,8 +70,7 @@ static bool open_streams(struct arena *arena, const struct launch *launch, struc
 {
 	const int writing = O_WRONLY | O_CREAT | O_APPEND;
 
-	if (!redirect(STDIN_FILENO, "/dev/null", O_RDONLY, "input", err) ||
-	    (*launch->error &&
+	if ((*launch->error &&
 	     !redirect(STDERR_FILENO, in_home(arena, launch, launch->error),
 		       writing | (launch->truncate_error ? O_TRUNC : 0), "error", err)) ||
 	    !redirect(STDOUT_FILENO, in_home(arena, launch, launch->output),
@@ -78,29 +80,52 @@ static bool open_streams(struct arena *arena, const struct launch *launch, struc
 	       fail_errno(err, "cannot join its streams");
 }
 
-void start_append_error(struct arena *arena, const struct launch *launch, const char *line)
+static void append_as_owner(struct arena *arena, const struct start_plan *plan, const char *line)
 {
-	const char *path = in_home(arena, launch, text_or(launch->error, launch->output));
-	int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	const struct launch *launch = plan->launch;
+	struct error ignored;
 
+	if (!process_close_others(&ignored) || close(STDIN_FILENO) != 0 ||
+	    !account_become(plan->workspace->owner, &ignored))
+		return;
+	int fd = open(in_home(arena, launch, text_or(launch->error, launch->output)),
+		      O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY);
 	if (fd >= 0)
 		BEST_EFFORT(fd_write_all(fd, line, strlen(line)));
 	fd_close(&fd);
 }
 
-/* A node configured with more cores than it has shares them all, rather than some. */
-static bool pin(struct arena *arena, const struct launch *launch, struct error *err)
+/* In a child, which a dead mount can hold up without holding up the result. */
+void start_append_error(struct arena *arena, const struct start_plan *plan, const char *line)
 {
-	struct int_list present = hardware_cpus(arena), own = { 0 };
+	int64_t deadline = clock_boot_ms() + APPEND_PATIENCE_MS;
+	pid_t child = fork();
+
+	if (child == 0) {
+		append_as_owner(arena, plan, line);
+		_exit(0);
+	}
+	while (child > 0 && waitpid(child, NULL, WNOHANG) == 0) {
+		if (clock_boot_ms() > deadline) {
+			BEST_EFFORT(kill(child, SIGKILL));
+			return;
+		}
+		clock_nap_us(1000);
+	}
+}
+
+struct int_list start_cpus(struct arena *arena, const struct launch *launch)
+{
+	struct int_list present = hardware_cpus(arena), own = { 0 }, all = { 0 };
 
 	if (launch->node_cores > (int64_t)present.n)
-		return true;
+		return all;
 	list_each (core, &launch->cores) {
 		if (*core < 0 || *core >= (int64_t)present.n)
-			return true;
+			return all;
 		list_add(arena, &own, present.at[*core]);
 	}
-	return hardware_pin(arena, &own, err);
+	return own;
 }
 
 static const char *visible_gpus(struct arena *arena, const struct launch *launch)
@@ -136,45 +161,6 @@ static void add_interpreter(struct arena *arena, const struct launch *launch,
 		length--;
 	if (length)
 		list_add(arena, command, arena_text(arena, line, length));
-}
-
-/* In a folder of their own, as scripts often change to the folder that they are in. */
-static bool write_files(struct arena *arena, const char *claim, const struct launch *launch,
-			struct entry *entry, struct error *err)
-{
-	const char *folder = claim_file(arena, claim, "job"),
-		   *script = claim_file(arena, folder, "script");
-
-	if (mkdir(folder, 0700) != 0)
-		return fail_errno(err, "cannot make %s", folder);
-	list_each (file, &launch->files) {
-		const char *path = claim_file(arena, folder, file->name);
-
-		if (!file_replace(arena, path, file->contents, VOLATILE, err))
-			return false;
-		variable_set(arena, &entry->variables, file->variable, path);
-	}
-	if (launch->program.n)
-		return true;
-	add_interpreter(arena, launch, &entry->command);
-	list_add(arena, &entry->command, script);
-	return file_replace(arena, script, launch->script, VOLATILE, err) &&
-	       (chmod(script, 0700) == 0 || fail_errno(err, "cannot make %s executable", script));
-}
-
-const char *start_rescue_files(struct arena *arena, const char *claim, const struct launch *launch)
-{
-	const char *folder = claim_file(arena, claim, "job");
-	const char *kept = arena_printf(arena, "%s/written-by-%s", path_folder(arena, claim),
-					path_base(claim));
-
-	list_each (file, &launch->files)
-		BEST_EFFORT(unlink(claim_file(arena, folder, file->name)));
-	BEST_EFFORT(unlink(claim_file(arena, folder, "script")));
-	return !arena->exhausted && rmdir(folder) != 0 && errno == ENOTEMPTY &&
-			       rename(folder, kept) == 0 ?
-		       kept :
-		       NULL;
 }
 
 /* The profile's PATH comes first; folders that only the submitter had follow it. */
@@ -219,99 +205,128 @@ static void enter(struct arena *arena, const struct entry *entry, const struct t
 		process_exec(arena, &entry->command, &environment, err);
 }
 
-static void enter_through_profile(struct arena *arena, const char *claim, const char *shell,
+static void enter_through_profile(struct arena *arena, const struct start_plan *plan,
 				  const struct entry *entry, struct text_list base,
 				  struct error *err)
 {
+	const char *shell =
+		path_is_shell(plan->launch->shell) ? plan->launch->shell : own_shell(arena);
 	struct entry login = *entry;
 
-	if (!record_save(arena, claim_file(arena, claim, "entry"), &entry_schema, entry, VOLATILE,
-			 err))
-		return;
 	login.command = (struct text_list){ 0 };
 	list_add(arena, &login.command, shell);
 	/* The C shells take -l only by itself, and read their rc files without it. */
 	if (!strstr(path_base(shell), "csh"))
 		list_add(arena, &login.command, "-l");
-	list_add(arena, &login.command, "-c");
-	list_add(arena, &login.command, "exec \"$TICKQ_START\"");
+	text_add(arena, &login.command, "-c", "exec \"$TICKQ_START\"", NULL);
 	variable_set(arena, &base, "TICKQ_START", product_helper(arena, "tickq-start"));
-	variable_set(arena, &base, "TICKQ_CLAIM", claim);
-	enter(arena, &login, &base, err);
+	variable_set(arena, &base, "TICKQ_WORKSPACE", plan->workspace->path);
+	if (record_save(arena, arena_printf(arena, "%s/entry", plan->workspace->path),
+			&entry_schema, entry, VOLATILE, err))
+		enter(arena, &login, &base, err);
 }
 
-static void record_failure(struct arena *arena, const char *claim, const struct error *err)
+/* From here on this process is the owner's, and may touch what the owner named. */
+static bool join_job(struct arena *arena, const struct start_plan *plan, struct error *err)
 {
-	struct error ignored;
-
-	BEST_EFFORT(file_replace(arena, claim_file(arena, claim, "failure"),
-				 (struct bytes){ err->text, strlen(err->text) }, VOLATILE,
-				 &ignored));
+	if (setsid() < 0)
+		return fail_errno(err, "cannot start a session");
+	return cgroup_join(arena, plan->cgroup, err) &&
+	       (!plan->cpus.n || hardware_pin(arena, &plan->cpus, err)) &&
+	       account_become(plan->workspace->owner, err);
 }
 
-static void become_job(struct arena *arena, const char *claim, const struct launch *launch,
-		       const char *temporary_folder, struct error *err)
+/* `base` gets the variables that the profile may change. */
+static struct entry describe_entry(struct arena *arena, const struct start_plan *plan,
+				   struct text_list *base)
 {
-	struct text_list base = launch->defaults;
+	const struct launch *launch = plan->launch;
 	struct entry entry = {
-		.command = launch->program,
 		.variables = launch->variables,
 		.folder = home_folder(arena, launch),
-		.path = text_or(variable_get(&base, "PATH"), BASIC_PATH),
+		.path = text_or(variable_get(&launch->defaults, "PATH"), BASIC_PATH),
 		.umask = launch->umask,
 	};
 
-	variable_set(arena, &base, "HOME", entry.folder);
-	variable_set(arena, &base, "USER", process_user(arena));
-	variable_set(arena, &base, "LOGNAME", process_user(arena));
-	variable_set(arena, &base, "SHELL", own_shell(arena));
+	*base = launch->defaults;
+	variable_set(arena, base, "HOME", entry.folder);
+	variable_set(arena, base, "USER", process_user(arena));
+	variable_set(arena, base, "LOGNAME", process_user(arena));
+	variable_set(arena, base, "SHELL", own_shell(arena));
+	list_each (name, &launch->shell_variables)
+		variable_set(arena, base, *name, product_command(arena, "pbs_tmrsh"));
 	variable_set(arena, &entry.variables, "PWD", entry.folder);
 	if (*launch->folder_variable)
 		variable_set(arena, &entry.variables, launch->folder_variable, entry.folder);
-	variable_set(arena, &entry.variables, "TMPDIR", temporary_folder);
+	variable_set(arena, &entry.variables, "TMPDIR",
+		     arena_printf(arena, "%s/%s", plan->workspace->path, launch->scratch_name));
 	variable_set(arena, &entry.variables, "CUDA_VISIBLE_DEVICES", visible_gpus(arena, launch));
 	variable_put(arena, &entry.variables, launch->cookie);
-	if (setsid() < 0) {
-		error_set_errno(err, "cannot start a session");
+	list_each (file, &launch->files)
+		variable_set(arena, &entry.variables, file->variable,
+			     workspace_job_file(arena, plan->workspace, file->name));
+	return entry;
+}
+
+void start_script(struct arena *arena, const struct start_plan *plan, struct error *err)
+{
+	const struct launch *launch = plan->launch;
+	struct text_list base;
+
+	if (!redirect(STDIN_FILENO, "/dev/null", O_RDONLY, "input", err) ||
+	    !join_job(arena, plan, err))
 		return;
+	struct entry entry = describe_entry(arena, plan, &base);
+	entry.command = launch->program;
+	if (!launch->program.n) {
+		add_interpreter(arena, launch, &entry.command);
+		list_add(arena, &entry.command,
+			 workspace_job_file(arena, plan->workspace, "script"));
 	}
-	if (!write_files(arena, claim, launch, &entry, err))
-		return;
 	umask((mode_t)launch->umask);
-	if (!open_streams(arena, launch, err) || !pin(arena, launch, err))
+	if (!open_streams(arena, launch, err))
 		return;
+	umask(077);
 	if (launch->read_profile)
-		enter_through_profile(arena, claim,
-				      path_is_shell(launch->shell) ? launch->shell :
-								     own_shell(arena),
-				      &entry, base, err);
+		enter_through_profile(arena, plan, &entry, base, err);
 	else
 		enter(arena, &entry, &base, err);
 }
 
-void start_job(struct arena *arena, const char *claim, const struct launch *launch,
-	       const char *temporary_folder)
+void start_visit(struct arena *arena, const struct start_plan *plan, int visitor, struct error *err)
 {
-	struct error err;
+	struct text_list base, local = plan->launch->node_variables;
 
-	become_job(arena, claim, launch, temporary_folder, &err);
-	umask(077);
-	record_failure(arena, claim, &err);
+	if (dup2(visitor, STDIN_FILENO) < 0) {
+		error_set_errno(err, "cannot admit a visitor");
+		return;
+	}
+	if (!join_job(arena, plan, err))
+		return;
+	struct entry entry = describe_entry(arena, plan, &base);
+	text_add(arena, &local, "TMPDIR", "CUDA_VISIBLE_DEVICES", "HOSTNAME", NULL);
+	text_add_all(arena, &local, &plan->launch->shell_variables);
+	list_each (file, &plan->launch->files)
+		list_add(arena, &local, file->variable);
+	variable_set(arena, &entry.variables, NODE_VARIABLES, text_join(arena, &local, " "));
+	text_add(arena, &entry.command, product_helper(arena, "tickq-attach"), "--serve", NULL);
+	enter(arena, &entry, &base, err);
 }
 
 void start_after_profile(struct arena *arena, struct error *err)
 {
-	const char *claim = arena_printf(arena, "%s", text_or(getenv("TICKQ_CLAIM"), ""));
-	const char *path = claim_file(arena, claim, "entry");
+	const char *workspace = arena_printf(arena, "%s", text_or(getenv("TICKQ_WORKSPACE"), ""));
+	const char *path = arena_printf(arena, "%s/entry", workspace);
+	struct error ignored;
 	struct entry entry;
 
-	if (!*claim) {
+	if (!*workspace) {
 		error_set(err, ERROR_USAGE,
 			  "this program is a step in the start of a job, and is not run by hand");
 		return;
 	}
 	if (record_load(arena, path, &entry_schema, &entry, err)) {
-		if (unlink(path) != 0 || unsetenv("TICKQ_CLAIM") != 0 ||
+		if (unlink(path) != 0 || unsetenv("TICKQ_WORKSPACE") != 0 ||
 		    unsetenv("TICKQ_START") != 0) {
 			error_set_errno(err, "cannot clear %s", path);
 		} else {
@@ -321,17 +336,6 @@ void start_after_profile(struct arena *arena, struct error *err)
 		}
 	}
 	umask(077);
-	record_failure(arena, claim, err);
-}
-
-const char *start_failure(struct arena *arena, const char *claim)
-{
-	const char *cause = file_peek(arena, claim_file(arena, claim, "failure"));
-
-	if (*cause)
-		return cause;
-	if (access(claim_file(arena, claim, "entry"), F_OK) == 0)
-		return "the login shell ended before the script began; look for exit or exec in "
-		       "your profile, or set login_shell = false in tickq.conf";
-	return NULL;
+	BEST_EFFORT(file_replace(arena, arena_printf(arena, "%s/failure", workspace),
+				 text_bytes(err->text), VOLATILE, &ignored));
 }

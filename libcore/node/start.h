@@ -1,5 +1,5 @@
 /*
- * Becoming the job, in the shepherd's child: session, cores, output files, environment, exec.
+ * Becoming the job, in the shepherd's child: cores, identity, output files, environment, exec.
  *
  * A script first gets the user's login profile, as under PBS, so that `module` and the like are
  * defined. The login shell is given one fixed command, which runs tickq-start; that puts the
@@ -9,21 +9,30 @@
 #ifndef TICKQ_NODE_START_H
 #define TICKQ_NODE_START_H
 
-#include "libcore/model/orders.h"
+#include "libcore/node/workspace.h"
 
-/* These return only on failure, having left its cause for start_failure. */
-void start_job(struct arena *arena, const char *claim, const struct launch *launch,
-	       const char *temporary_folder);
+/* Names the variables in which a visitor's value gives way to the node's. */
+#define NODE_VARIABLES "TICKQ_NODE_VARIABLES"
+
+struct start_plan {
+	const struct launch *launch;
+	const struct workspace *workspace;
+	const char *cgroup;
+	struct int_list cpus; /* by the kernel's numbers; none for all */
+};
+
+/* The CPUs to confine the job to. None, on a node that is configured with more than it has. */
+struct int_list start_cpus(struct arena *arena, const struct launch *launch);
+
+/* These return only on failure. The second runs tickq-attach for the visitor on that socket. */
+void start_script(struct arena *arena, const struct start_plan *plan, struct error *err);
+void start_visit(struct arena *arena, const struct start_plan *plan, int visitor,
+		 struct error *err);
+
+/* Likewise, and leaves the cause for workspace_failure. */
 void start_after_profile(struct arena *arena, struct error *err);
 
-/* After the child has ended: why the job never began, or NULL if it did. */
-const char *start_failure(struct arena *arena, const char *claim);
-
-/* At the end: if the job wrote files beside its script, moves them out of the claim and says where.
- */
-const char *start_rescue_files(struct arena *arena, const char *claim, const struct launch *launch);
-
-/* Adds a line to the job's error file, if that can be done at once. */
-void start_append_error(struct arena *arena, const struct launch *launch, const char *line);
+/* Adds a line to the job's error file, as its owner, if that can be done soon. */
+void start_append_error(struct arena *arena, const struct start_plan *plan, const char *line);
 
 #endif

@@ -1,5 +1,7 @@
 #include "libcore/policy/bookings.h"
 
+#include "libcore/model/parts.h"
+
 /* A flag for each number, grown on demand. */
 struct flags {
 	struct LIST_OF(bool) taken;
@@ -114,7 +116,7 @@ bool bookings_open(struct bookings *bookings, struct arena *arena, const struct 
 			const struct named_node *found =
 				bsearch(&wanted, names, count, sizeof *names, by_name);
 
-			if (found)
+			if (found && part_holds_slot(job, slot))
 				book(bookings, found->node, slot, &job->resources, job->started);
 		}
 		bookings->jobs++;

@@ -224,9 +224,13 @@ static void keep_room_for(struct planner *planner, const struct job *job, struct
 static struct wait refuse(struct planner *planner, const struct job *job)
 {
 	if (!fits(planner, job, VIEW_REACHABLE)) {
-		if (fits(planner, job, VIEW_ONLINE))
-			return (struct wait){ .cause = WAIT_NODE_AWAY,
-					      .subject = placed_node(planner, NODE_DOWN) };
+		if (fits(planner, job, VIEW_ONLINE)) {
+			const char *down = placed_node(planner, NODE_DOWN);
+
+			return (struct wait){ .cause = down ? WAIT_NODE_AWAY : WAIT_NODE_UNFIT,
+					      .subject = down ? down :
+								placed_node(planner, NODE_UNFIT) };
+		}
 		if (fits(planner, job, VIEW_ALL))
 			return (struct wait){ .cause = WAIT_NODE_OFFLINE,
 					      .subject = placed_node(planner, NODE_OFFLINE) };

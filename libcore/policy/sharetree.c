@@ -38,7 +38,8 @@ static void add_job(struct arena *arena, struct branch *root, const struct job *
 
 	if (!starts && !job_is_placed(job))
 		return;
-	struct branch *project = child_for(arena, root, job->project, &policy->projects);
+	struct branch *project = child_for(arena, root, policy->ignore_projects ? "" : job->project,
+					   &policy->projects);
 	struct branch *leaf =
 		project ? child_for(arena, project, job->owner, &policy->users) : NULL;
 	if (leaf && starts) {
@@ -57,7 +58,7 @@ static void add_job(struct arena *arena, struct branch *root, const struct job *
 static void add_usage(struct branch *root, const struct usage *usage, const struct policy *policy,
 		      int64_t now)
 {
-	struct branch *project = find_child(root, usage->project);
+	struct branch *project = find_child(root, policy->ignore_projects ? "" : usage->project);
 	struct branch *user = project ? find_child(project, usage->user) : NULL;
 
 	for (struct branch *branch = user ? user : project; branch; branch = branch->parent)

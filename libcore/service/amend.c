@@ -1,9 +1,11 @@
 #include "libcore/service/amend.h"
 
 #include "libcore/base/text.h"
+#include "libcore/service/access.h"
 #include "spool/jobs.h"
 
 #include <search.h>
+#include <unistd.h>
 
 static bool take_text(const char *what, const char *given, size_t limit, const char **stored,
 		      struct error *err)
@@ -67,9 +69,28 @@ static bool amend_queue(struct arena *arena, const struct call *call, struct job
 	const struct queue *queue = call_queue(arena, call, job->queue, err);
 	if (!queue || !label_check("queue", job->queue, err))
 		return false;
+	if (!call->is_manager && !access_admits(call, &queue->users))
+		return fail(err, ERROR_DENIED,
+			    "queue %s is only for %.500s; qstat -Q lists the others", job->queue,
+			    text_join(arena, &queue->users, ", "));
 	return queue->enabled ||
 	       fail(err, ERROR_QUEUE_DISABLED,
 		    "queue %s takes no new jobs; qstat -Q shows which do", job->queue);
+}
+
+/* The site's default if the caller may use it, or else the first project that lists them. */
+static const char *usual_project(const struct call *call)
+{
+	const struct holder_list *projects = &call->config.policy.projects;
+	const struct holder *usual = holder_find(projects, call->config.default_project);
+
+	if (call->instance->kind == INSTANCE_PERSONAL ||
+	    (usual && access_admits(call, &usual->members)))
+		return call->config.default_project;
+	list_each (project, projects)
+		if (project->members.n && access_admits(call, &project->members))
+			return project->name;
+	return call->config.default_project;
 }
 
 static bool amend_project(struct arena *arena, const struct call *call, struct job *job,
@@ -79,15 +100,62 @@ static bool amend_project(struct arena *arena, const struct call *call, struct j
 	const char *wanted = call->request.submission.project;
 	struct buf names = { .arena = arena };
 
+	if (!*wanted && job->state == JOB_NEW)
+		wanted = usual_project(call);
 	if (!*wanted)
 		return true;
 	job->project = wanted;
-	if (!projects->n || holder_find(projects, wanted))
+	const struct holder *found = holder_find(projects, wanted);
+	if (!projects->n || (found && (call->is_manager || access_admits(call, &found->members))))
 		return label_check("project", wanted, err);
 	list_each (project, projects)
-		buf_join(&names, ", ", project->name);
-	return fail(err, ERROR_VALUE, "there is no project \"%.80s\"; the projects are %s", wanted,
-		    buf_text(&names));
+		if (call->is_manager || access_admits(call, &project->members))
+			buf_join(&names, ", ", project->name);
+	const char *choice = names.size ?
+				     arena_printf(arena, "the projects are %s", buf_text(&names)) :
+				     "ask an administrator to add you to one";
+	if (found)
+		return fail(err, ERROR_DENIED, "you are not a member of project %s; %s%s", wanted,
+			    names.size ? "for you " : "", choice);
+	return fail(err, ERROR_VALUE, "there is no project \"%.80s\"; %s", wanted, choice);
+}
+
+/* group_list is GROUP[@HOST][,...], and often names a group of some other site. */
+static void amend_group(struct arena *arena, const struct call *call, struct job_detail *detail)
+{
+	const char *given = call->request.submission.detail.group,
+		   *name = arena_text(arena, given, strcspn(given, "@,"));
+
+	if (!*given)
+		return;
+	detail->run_group =
+		text_listed(&call->identities, arena_printf(arena, "@%s", name)) ? name : "";
+	if (!*detail->run_group)
+		amend_notices(
+			arena, detail,
+			call->instance->kind == INSTANCE_PERSONAL ?
+				"-W group_list has no effect: the job runs with your own groups" :
+				arena_printf(
+					arena,
+					"-W group_list has no effect: you are not in group %.80s",
+					name));
+}
+
+static void amend_mail(struct arena *arena, const struct call *call, struct job *job,
+		       struct job_detail *detail)
+{
+	const struct submission *wanted = &call->request.submission;
+
+	if (wanted->given & GIVEN_MAIL)
+		job->mail = wanted->mail;
+	else if (job->state == JOB_NEW &&
+		 (call->instance->kind == INSTANCE_SHARED || *wanted->detail.mail_users))
+		job->mail = MAIL_ABORT;
+	if (wanted->mail && access(call->config.sendmail, F_OK) != 0)
+		amend_notices(arena, detail,
+			      arena_printf(arena,
+					   "-m has no effect: there is no %s to send mail with",
+					   call->config.sendmail));
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -190,7 +258,7 @@ static bool amend_numbers(const struct submission *wanted, struct job *job, stru
 	if (wanted->given & GIVEN_NOT_BEFORE)
 		job->not_before = wanted->not_before;
 	if (wanted->given & GIVEN_RERUNNABLE)
-		job->rerunnable = wanted->rerunnable;
+		job->rerunnable = wanted->rerunnable && !job->interactive;
 	return true;
 }
 
@@ -202,6 +270,8 @@ bool amend_job(struct txn *txn, const struct call *call, struct job *job, struct
 	if (*wanted->run_as && !text_is(wanted->run_as, job->owner))
 		return fail(err, ERROR_DENIED, "a job runs as its owner, %s, and not as %.80s",
 			    job->owner, wanted->run_as);
+	amend_group(txn->arena, call, detail);
+	amend_mail(txn->arena, call, job, detail);
 	return take_text("job's name", wanted->name, NAME_LIMIT, &job->name, err) &&
 	       amend_numbers(wanted, job, err) && amend_queue(txn->arena, call, job, err) &&
 	       amend_project(txn->arena, call, job, err) &&

@@ -133,7 +133,8 @@ bool call_node_records(struct txn *txn, const struct call *call, struct node_rec
 
 	if (!node_records_load(txn, records, err))
 		return false;
-	if (!local || !node_is_local(local))
+	/* What the gate can see of this host is its caller's affair. */
+	if (!local || !node_is_local(local) || call->instance->kind == INSTANCE_SHARED)
 		return true;
 	if (!node_record_find(records, LOCAL_NODE)) {
 		list_add(

@@ -3,12 +3,17 @@
 #ifndef TICKQ_SERVICE_CALL_H
 #define TICKQ_SERVICE_CALL_H
 
-#include "libcore/config/config.h"
+#include "libcore/base/account.h"
+#include "libcore/config/instance.h"
 #include "libcore/model/snapshot.h"
 #include "spool/spool.h"
 
 struct call {
-	const char *caller;
+	const struct instance *instance;
+	const struct account *account;
+	const char *caller;	     /* its name */
+	struct text_list identities; /* that name, and @GROUP for each of its groups */
+	bool is_manager;
 	struct request request;
 	struct bytes config_text;
 	struct config config;
@@ -22,8 +27,8 @@ struct call {
 /* A handler that fails undoes the whole request. To fail for one name only, it adds a failure. */
 typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
 
-handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_trace, handle_queues,
-	handle_nodes, handle_mark_nodes;
+handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_await, handle_trace,
+	handle_queues, handle_nodes, handle_mark_nodes;
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own

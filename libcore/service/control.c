@@ -1,6 +1,7 @@
 /* The requests that act on existing jobs: delete, hold, release, alter, signal and rerun. */
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
 
@@ -42,6 +43,7 @@ static bool delete_job(struct txn *txn, struct call *call, struct job *job, stru
 {
 	const struct request *request = &call->request;
 
+	job->deleted_by_owner = text_is(job->owner, call->caller);
 	if (job->state != JOB_FINISHED &&
 	    !job_stop(txn, job, arena_printf(txn->arena, "deleted by %s", call->caller), err))
 		return false;
@@ -102,6 +104,8 @@ static bool signal_job(struct txn *txn, struct call *call, struct job *job, stru
 
 static bool rerun_job(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
+	if (job->interactive)
+		return fail(err, ERROR_JOB_STATE, "it is interactive");
 	if (!job->rerunnable)
 		return fail(err, ERROR_JOB_STATE, "it is not rerunnable; qalter -r y makes it so");
 	if (job->array.placed)
@@ -128,8 +132,9 @@ static const char *fixed_at_start(const struct submission *wanted)
 		return "output files";
 	if (wanted->given & (GIVEN_NOT_BEFORE | GIVEN_DEPENDENCIES))
 		return "start time and dependencies";
-	return *detail->shell || *wanted->project || *wanted->queue ? "shell, project and queue" :
-								      NULL;
+	return *detail->shell || *detail->group || *wanted->project || *wanted->queue ?
+		       "shell, group, project and queue" :
+		       NULL;
 }
 
 /* What may be changed after the start passes from an array to its running tasks. */
@@ -176,8 +181,8 @@ static bool act_on(struct txn *txn, struct call *call, struct job *job, struct e
 	const struct request *request = &call->request;
 	bool deleting = request->kind == REQUEST_DELETE;
 
-	if (!text_is(job->owner, call->caller))
-		return fail(err, ERROR_DENIED, "it belongs to %s", job->owner);
+	if (!access_check_change(call, job, err))
+		return false;
 	if (job->state == JOB_FINISHED && !(deleting && request->history && !job_is_task(job)))
 		return fail(err, ERROR_JOB_FINISHED, "it has finished");
 	if (!deleting && !job->revision)

@@ -1,6 +1,8 @@
 /* The requests about nodes: showing them, and taking them out of service. */
+#include "libcore/service/access.h"
 #include "libcore/service/call.h"
 #include "spool/jobs.h"
+#include "spool/journal.h"
 #include "spool/site.h"
 
 /* NULL, with a failure in the reply, if there is none of that name. */
@@ -51,6 +53,8 @@ bool handle_mark_nodes(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct marking *marking = &call->request.marking;
 
+	if (!access_require_manager(call, "change nodes", err))
+		return false;
 	if (strlen(marking->comment) > TEXT_LIMIT)
 		return fail(err, ERROR_USAGE, "the comment is longer than the limit of %d bytes",
 			    TEXT_LIMIT);
@@ -67,6 +71,9 @@ bool handle_mark_nodes(struct txn *txn, struct call *call, struct error *err)
 			record.comment = marking->comment;
 		if (!node_record_store(txn, &record, err))
 			return false;
+		journal_note(txn, "node %s marked %s by %s%s%s", node->name,
+			     record.offline ? "offline" : "online", call->caller,
+			     *record.comment ? ": " : "", record.comment);
 		call->changed = true;
 	}
 	return true;

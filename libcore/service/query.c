@@ -1,7 +1,10 @@
 /* The requests that only look: jobs, events and queues. */
+#include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "libcore/service/access.h"
 #include "libcore/service/call.h"
 #include "spool/jobs.h"
+#include "spool/site.h"
 
 static int by_id(const void *a, const void *b)
 {
@@ -86,9 +89,7 @@ static bool add_details(struct txn *txn, struct call *call, struct error *err)
 		previous = job->id.number;
 		if (!detail_load(txn, job->id.number, &detail, err))
 			return false;
-		if (!text_is(job->owner, call->caller))
-			detail.variables = detail.arguments = detail.program =
-				(struct text_list){ 0 };
+		access_censor(call, job, &detail);
 		list_add(txn->arena, &call->reply.details, detail);
 	}
 	return true;
@@ -123,6 +124,25 @@ bool handle_list(struct txn *txn, struct call *call, struct error *err)
 		return false;
 	drop_repeats(txn->arena, request, &call->reply.jobs);
 	return !request->details || add_details(txn, call, err);
+}
+
+bool handle_await(struct txn *txn, struct call *call, struct error *err)
+{
+	struct node_record record;
+
+	if (!handle_list(txn, call, err))
+		return false;
+	const struct job *job = call->reply.jobs.at;
+	if (!call->reply.jobs.n || !job->interactive || !job->parts.n ||
+	    job->state != JOB_RUNNING || job->parts.at->stage != STAGE_READY ||
+	    !text_is(job->owner, call->caller))
+		return true;
+	if (!node_record_load(txn, job->parts.at->node, &record, err))
+		return false;
+	call->reply.door =
+		door_of(txn->arena, job, &record, process_host(txn->arena),
+			instance_user_ssh_options(txn->arena, call->instance, &record.settings));
+	return true;
 }
 
 static bool trace_named(struct txn *txn, struct call *call, struct job *job, struct error *err)

@@ -1,13 +1,14 @@
 #include "libcore/service/service.h"
 
 #include "libcore/base/text.h"
+#include "libcore/service/access.h"
 #include "libcore/service/call.h"
 #include "libcore/service/wake.h"
 #include "spool/site.h"
 
 enum {
 	WRITES = 1 << 0,
-	NEEDS_CONFIG = 1 << 1, /* the others make do with the last good one */
+	NEEDS_CONFIG = 1 << 1, /* the others, and all in a shared instance, use the last good one */
 	WATCHES = 1 << 2,      /* says so if no scheduler is tending the jobs */
 };
 
@@ -25,7 +26,7 @@ static const struct {
 	[REQUEST_SUSPEND] = { handle_change, WRITES },
 	[REQUEST_RESUME] = { handle_change, WRITES },
 	[REQUEST_LIST] = { handle_list, WATCHES },
-	[REQUEST_AWAIT] = { handle_list, 0 },
+	[REQUEST_AWAIT] = { handle_await, 0 },
 	[REQUEST_TRACE] = { handle_trace, 0 },
 	[REQUEST_QUEUES] = { handle_queues, WATCHES },
 	[REQUEST_NODES] = { handle_nodes, NEEDS_CONFIG },
@@ -36,19 +37,20 @@ static const struct {
 static bool load_config(const struct service *service, struct call *call,
 			struct text_list *warnings, struct error *err)
 {
-	const char *path = service->instance.config_path;
+	const struct instance *instance = &service->instance;
 	struct arena *arena = call->arena;
 
-	if (config_read(arena, path, &call->config_text, err) &&
-	    config_parse(arena, path, call->config_text, &call->config, err))
+	if (instance_read_config(arena, instance, &call->config_text, err) &&
+	    instance_parse_config(arena, instance, call->config_text, &call->config, err))
 		return true;
-	if (handlers[call->request.kind].traits & NEEDS_CONFIG)
+	if (handlers[call->request.kind].traits & NEEDS_CONFIG &&
+	    instance->kind == INSTANCE_PERSONAL)
 		return false;
 	list_add(arena, warnings,
 		 arena_printf(arena, "%s; keeping the last good configuration",
 			      error_line(arena, err)));
 	return spool_read(service->spool, arena, good_config_load, &call->config_text, err) &&
-	       config_parse(arena, path, call->config_text, &call->config, err);
+	       instance_parse_config(arena, instance, call->config_text, &call->config, err);
 }
 
 static bool transact(struct txn *txn, void *context, struct error *err)
@@ -91,15 +93,30 @@ static bool serve(const struct service *service, struct call *call, struct text_
 	if (!load_config(service, call, warnings, err))
 		return false;
 	call->writes = handlers[call->request.kind].traits & WRITES;
+	if ((call->writes || call->request.kind == REQUEST_DRY_RUN) && !access_identify(call, err))
+		return false;
 	if (call->writes)
 		return spool_write(service->spool, call->arena, transact, call, err);
 	return spool_read(service->spool, call->arena, transact, call, err);
 }
 
-bool service_answer(const struct service *service, const char *caller, struct bytes request,
-		    struct buf *reply, struct error *err)
+bool service_open(struct service *service, struct arena *arena, struct error *err)
 {
-	struct call call = { .caller = caller, .arena = reply->arena };
+	const struct instance *instance = &service->instance;
+	const struct spool_options options = { instance->spool_folder, instance->log_path,
+					       .ends_stuck_holders =
+						       instance->kind == INSTANCE_SHARED };
+
+	return spool_open(arena, &options, &service->spool, err);
+}
+
+bool service_answer(const struct service *service, const struct account *caller,
+		    struct bytes request, struct buf *reply, struct error *err)
+{
+	struct call call = { .instance = &service->instance,
+			     .account = caller,
+			     .caller = caller->name,
+			     .arena = reply->arena };
 	struct text_list warnings = { 0 };
 
 	if (codec_decode(call.arena, &request_schema, request, &call.request, err) &&

@@ -1,5 +1,6 @@
 #include "libcore/base/text.h"
 #include "libcore/policy/plan.h"
+#include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
 #include "spool/site.h"
@@ -36,6 +37,9 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 		return fail(err, ERROR_VALUE,
 			    "the job has no name, or the path of its folder is over %d bytes",
 			    TEXT_LIMIT);
+	if (strlen(detail->token) > LABEL_LIMIT || (wanted->interactive && wanted->tasks.n))
+		return fail(err, ERROR_VALUE,
+			    "the job's token is too long, or it is an interactive array");
 	if (wanted->script.size > SCRIPT_LIMIT)
 		return fail(err, ERROR_SCRIPT,
 			    "the script is larger than the limit of 16mb; keep data in files of "
@@ -60,24 +64,47 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 		return false;
 	job->id = (struct job_id){ job->id.number + 1, NO_INDEX };
 	job->owner = call->caller;
-	job->project = call->config.default_project;
-	job->rerunnable = true;
+	job->interactive = wanted->interactive;
+	job->rerunnable = !wanted->interactive;
 	job->array.all = job->array.untouched = wanted->tasks;
 
 	*detail = wanted->detail;
 	detail->file_stem = wanted->name;
+	detail->owner_id = call->account->uid;
+	detail->run_group = "";
 	detail->umask = 077;
 	detail->notices = (struct text_list){ 0 };
-	return check_sizes(wanted, err) && amend_job(txn, call, job, detail, err);
+	return access_check_submitter(call, err) && check_sizes(wanted, err) &&
+	       amend_job(txn, call, job, detail, err);
+}
+
+static bool acknowledge(struct call *call, const struct job *job, const struct job_detail *detail)
+{
+	list_add(call->arena, &call->reply.jobs, *job);
+	list_add(call->arena, &call->reply.details,
+		 (struct job_detail){ .notices = detail->notices });
+	call->changed = true;
+	return true;
 }
 
 bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 {
+	const char *token = call->request.submission.detail.token;
 	struct job_detail detail;
 	struct job job;
+	bool repeated = false;
 
+	if (*token &&
+	    !token_find(txn, call->caller, arena_printf(txn->arena, "%.*s", LABEL_LIMIT, token),
+			&job.id, &repeated, err))
+		return false;
+	if (repeated)
+		return job_find(txn, job.id, &job, &repeated, err) &&
+		       detail_load(txn, job.id.number, &detail, err) &&
+		       acknowledge(call, &job, &detail);
 	if (!draft_job(txn, call, &job, &detail, err) ||
-	    !jobs_set_last_number(txn, job.id.number, err))
+	    !jobs_set_last_number(txn, job.id.number, err) ||
+	    (*token && !token_store(txn, &job, token, err)))
 		return false;
 	const char *how =
 		arena_printf(txn->arena, "by %s@%s in %s, as %s%s", job.owner, detail.submit_host,
@@ -87,11 +114,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) || !job_settle(txn, &job, err) ||
 	    !good_config_store(txn, call->config_text, err))
 		return false;
-	list_add(call->arena, &call->reply.jobs, job);
-	list_add(call->arena, &call->reply.details,
-		 (struct job_detail){ .notices = detail.notices });
-	call->changed = true;
-	return true;
+	return acknowledge(call, &job, &detail);
 }
 
 /* Asks the real policy, supposing that every node of known size that is not down would answer. */

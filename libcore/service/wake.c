@@ -38,8 +38,9 @@ static bool start_sched(struct arena *arena, const struct instance *instance, in
 	int log = open_log(arena, instance);
 	pid_t pid;
 
-	bool ok = process_spawn(arena, &(struct text_list){ words, COUNT_OF(words), 0 },
-				(const int[]){ seat, log, log }, &pid, err);
+	bool ok = process_spawn(
+		arena, &(struct spawn){ { words, COUNT_OF(words), 0 }, { seat, log, log } }, &pid,
+		err);
 	fd_close(&log);
 	return ok;
 }
@@ -116,7 +117,10 @@ void scheduler_check(struct arena *arena, const struct instance *instance, bool 
 				   arena_printf(arena, "the last scheduling pass was at %s",
 						format_time(arena, DATE_LAYOUT, note.last_pass));
 	reply->scheduler_trouble = arena_printf(
-		arena,
-		"%s, and %s; run \"sched --until-idle &\", or have cron run sched every minute",
-		taken ? "the scheduler is stuck" : "no scheduler is running", last);
+		arena, "%s, and %s; %s",
+		taken ? "the scheduler is stuck" : "no scheduler is running", last,
+		instance->kind == INSTANCE_SHARED ?
+			"if cron does not start one within a minute, ask an administrator to run "
+			"qadm check" :
+			"run \"sched --until-idle &\", or have cron run sched every minute");
 }

@@ -58,8 +58,8 @@ static int64_t time_command(const char *words)
 	int status = 0;
 	pid_t pid;
 
-	require(process_spawn(&arena, &command, (const int[]){ NO_FD, NO_FD, STDERR_FILENO }, &pid,
-			      &err) &&
+	require(process_spawn(&arena, &(struct spawn){ command, { NO_FD, NO_FD, STDERR_FILENO } },
+			      &pid, &err) &&
 			waitpid(pid, &status, 0) == pid && status == 0,
 		words);
 	return clock_boot_ns() - began;

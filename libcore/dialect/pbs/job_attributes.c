@@ -134,6 +134,8 @@ static void add_settings(struct attributes *list, const struct job_view *view)
 	attribute_add(list, "exec_host", pbs_exec_host(list->arena, job));
 	attribute_add(list, "exec_vnode", pbs_exec_vnode(list->arena, job));
 	add_date(list, "Execution_Time", job->not_before);
+	if (view->job->interactive)
+		attribute_add(list, "interactive", "True");
 	attribute_add_text(list, "group_list", detail->group);
 	attribute_add(list, "Hold_Types",
 		      pbs_format_holds(list->arena,

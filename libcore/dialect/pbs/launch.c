@@ -211,41 +211,39 @@ static void choose_streams(struct arena *arena, const struct job_view *view, str
 	launch->truncate_error = starts_afresh(arena, view, STREAM_ERROR, launch->error);
 }
 
-static const struct chunk *chunk_of(const struct job *job, const struct slot *slot)
-{
-	return &job->resources.chunks
-			.at[(size_t)slot->chunk < job->resources.chunks.n ? slot->chunk : 0];
-}
-
 static void add_node_file(struct arena *arena, const struct job *job, struct launch *launch)
 {
-	size_t nodes = slots_nodes(arena, &job->slots).n;
 	struct buf lines = { .arena = arena };
 	int64_t ranks = 0;
 
 	list_each (slot, &job->slots) {
-		/* "localhost" would mean another machine on another node. */
-		const char *name = nodes > 1 && text_is(slot->node, LOCAL_NODE) ?
-					   process_host(arena) :
-					   slot->node;
+		const char *name = slot_host(arena, job, slot);
 
-		for (int64_t i = 0; i < MAX(chunk_of(job, slot)->ranks, 1); i++, ranks++)
+		for (int64_t i = 0; i < MAX(slot_chunk(job, slot)->ranks, 1); i++, ranks++)
 			buf_printf(&lines, "%s\n", name);
 	}
 	list_add(arena, &launch->files,
 		 (struct job_file){ "PBS_NODEFILE", "nodefile", buf_bytes(&lines) });
 	variable_set(arena, &launch->variables, "PBS_NP", format_integer(arena, ranks));
 	variable_set(arena, &launch->variables, "PBS_NUM_NODES",
-		     format_integer(arena, (int64_t)nodes));
+		     format_integer(arena, (int64_t)job->parts.n));
 }
 
-void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const char *noise,
-			struct launch *launch)
+static const struct chunk *first_chunk_on(const struct job *job, const struct part *part)
 {
-	static const char *const fixed[] = { "PBS_ENVIRONMENT=PBS_BATCH", "ENVIRONMENT=BATCH",
-					     "PBS_NODENUM=0", "PBS_TASKNUM=1", "PBS_MOMPORT=0" };
+	list_each (slot, &job->slots)
+		if (text_is(slot->node, part->node))
+			return slot_chunk(job, slot);
+	return job->resources.chunks.at;
+}
+
+void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const struct part *part,
+			const char *noise, struct launch *launch)
+{
+	static const char *const fixed[] = { "ENVIRONMENT=BATCH", "PBS_TASKNUM=1",
+					     "PBS_MOMPORT=0" };
 	static const char *const inherited[] = { "HOME", "PATH", "LANG", "TZ" };
-	const struct chunk *first = chunk_of(view->job, view->job->slots.at);
+	const struct chunk *first = first_chunk_on(view->job, part);
 	const char *threads =
 		format_integer(arena, first->threads ? first->threads : first->each.cores);
 	struct text_list own = own_variables(arena, view), *variables = &launch->variables;
@@ -262,11 +260,17 @@ void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const 
 		if (*value)
 			variable_set(arena, &launch->defaults, inherited[i], value);
 	}
+	variable_set(arena, variables, "PBS_ENVIRONMENT",
+		     view->job->interactive ? "PBS_INTERACTIVE" : "PBS_BATCH");
+	variable_set(arena, variables, "PBS_NODENUM",
+		     format_integer(arena, part - view->job->parts.at));
+	text_add(arena, &launch->node_variables, "PBS_NODENUM", "PBS_JOBCOOKIE", "NCPUS", NULL);
 	variable_set(arena, variables, "NCPUS", threads);
 	if (!variable_get(variables, "OMP_NUM_THREADS"))
 		variable_set(arena, variables, "OMP_NUM_THREADS", threads);
 	add_node_file(arena, view->job, launch);
-	choose_streams(arena, view, launch);
+	if (!view->job->interactive)
+		choose_streams(arena, view, launch);
 	launch->folder_variable = "PBS_JOBDIR";
 	launch->cookie = arena_printf(arena, "PBS_JOBCOOKIE=%s", noise);
 	launch->scratch_name =

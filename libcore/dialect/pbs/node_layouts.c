@@ -3,6 +3,7 @@
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/words.h"
+#include "libcore/model/parts.h"
 
 struct occupancy {
 	struct amount booked;
@@ -21,7 +22,7 @@ static struct occupancy occupancy_of(struct arena *arena, const struct reply *re
 		const char *id = NULL;
 
 		list_each (slot, &job->slots) {
-			if (!text_is(slot->node, node))
+			if (!text_is(slot->node, node) || !part_holds_slot(job, slot))
 				continue;
 			id = job_label(arena, job, reply->server);
 			amount_add(&found.booked, slot_amount(slot), 1);
@@ -46,7 +47,7 @@ static bool is_silent(const struct node_view *node)
 
 static bool is_troubled(const struct node_view *node)
 {
-	return is_silent(node) || node->record.offline;
+	return is_silent(node) || node->record.offline || text_given(node->record.premises.unfit);
 }
 
 static const char *state_of(struct arena *arena, const struct node_view *node,
@@ -56,6 +57,8 @@ static const char *state_of(struct arena *arena, const struct node_view *node,
 
 	if (is_silent(node))
 		buf_puts(&states, node->record.down_since ? "down" : "state-unknown");
+	else if (text_given(node->record.premises.unfit))
+		buf_puts(&states, "down");
 	else if (use->exclusive || use->booked.cores >= node->capacity.cores)
 		buf_puts(&states, use->exclusive ? "job-exclusive" : "job-busy");
 	if (node->record.offline)
@@ -74,6 +77,8 @@ static const char *comment_of(struct arena *arena, const struct node_view *node)
 			 arena_printf(arena, "since %s, %s",
 				      format_time(arena, PBS_DATE_LAYOUT, record->down_since),
 				      record->trouble));
+	else if (text_given(record->premises.unfit))
+		buf_join(&comment, "; ", record->premises.unfit);
 	else if (is_silent(node) && !record->offline)
 		buf_join(&comment, "; ", "not contacted yet; run sched");
 	return buf_text(&comment);

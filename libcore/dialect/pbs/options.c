@@ -6,6 +6,7 @@
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/values.h"
 #include "libcore/dialect/pbs/words.h"
+#include "libcore/model/letter.h"
 
 #include <unistd.h>
 
@@ -142,12 +143,32 @@ static bool add_resources(void *context, const char *value, struct error *err)
 
 static bool set_mail_points(void *settings, const char *value, struct error *err)
 {
-	submission_of(settings, 0)->detail.mail_points = value;
-	if (text_is(value, "n"))
-		return true;
-	return text_only(value, "abejsf,") ?
-		       notice(settings, "-m has no effect: tickq sends no mail") :
-		       expected('m', value, "n, or letters from abej", err);
+	struct submission *submission = submission_of(settings, GIVEN_MAIL);
+
+	submission->detail.mail_points = value;
+	submission->mail =
+		(strpbrk(value, "af") ? MAIL_ABORT : 0) | (strchr(value, 'b') ? MAIL_BEGIN : 0) |
+		(strchr(value, 'e') ? MAIL_END : 0) | (strchr(value, 'j') ? MAIL_EACH_TASK : 0);
+	return text_is(value, "n") || text_only(value, "abejsf,") ||
+	       expected('m', value, "n, or letters from abej", err);
+}
+
+/* Templates hold things like <your address>, which are no reason to refuse a job. */
+static bool set_mail_users(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+	struct text_list addresses = text_split(settings->arena, value, ',');
+
+	(void)err;
+	settings->submission.detail.mail_users = value;
+	list_each (address, &addresses)
+		if (**address && !letter_address_is_plain(*address))
+			notice(settings,
+			       arena_printf(
+				       settings->arena,
+				       "\"%.80s\" in -M is not a mail address, and gets no mail",
+				       *address));
+	return true;
 }
 
 static bool set_priority(void *settings, const char *value, struct error *err)
@@ -204,11 +225,11 @@ static bool ignore_removal(void *settings, const char *value, struct error *err)
 		       expected('R', value, "o, e or oe", err);
 }
 
-static bool refuse_interactive(void *settings, const char *value, struct error *err)
+static bool ignore_display(void *settings, const char *value, struct error *err)
 {
-	(void)settings;
 	(void)value;
-	return fail(err, ERROR_USAGE, "this tickq has no interactive jobs (-I); submit a script");
+	(void)err;
+	return notice(settings, "-X has no effect: tickq does not forward X11");
 }
 
 static bool hold(void *settings, const char *value, struct error *err)
@@ -264,8 +285,7 @@ static bool set_attribute(struct pbs_settings *settings, const char *name, const
 				     &submission_of(settings, GIVEN_TASK_LIMIT)->task_limit, err);
 	if (text_is(name, "group_list")) {
 		submission->detail.group = value;
-		return notice(settings,
-			      "-W group_list has no effect: the job runs with your own groups");
+		return true;
 	}
 	if (text_is(name, "stagein") || text_is(name, "stageout"))
 		return fail(err, ERROR_VALUE,
@@ -319,8 +339,10 @@ const struct option pbs_job_options[] = {
 	  APPLIED_BY(set_keep) },
 	{ "-l", "RESOURCES", "such as select=2:ncpus=4:mem=8gb,walltime=1:00:00",
 	  APPLIED_BY(add_resources) },
-	{ "-m", "EVENTS", NULL, APPLIED_BY(set_mail_points) },
-	{ "-M", "ADDRESSES", NULL, SETTING(submission.detail.mail_users) },
+	{ "-m", "n|[a][b][e][j]", "send mail on abort, begin and end; j for each task",
+	  APPLIED_BY(set_mail_points) },
+	{ "-M", "ADDRESS,...", "send it there, instead of to you on this host",
+	  APPLIED_BY(set_mail_users) },
 	{ "-N", "NAME", "the job's name", APPLIED_BY(set_name) },
 	{ "-o", "PATH", "the output file, or its folder", APPLIED_BY(set_output) },
 	{ "-p", "PRIORITY", "order among your own jobs, from -1024 to 1023",
@@ -340,13 +362,14 @@ const struct option pbs_qsub_options[] = {
 	{ "-C", "PREFIX", "what starts a directive, instead of #PBS", SETTING(prefix) },
 	{ "-f", NULL, NULL, SETTING(ignored) },
 	{ "-h", NULL, "hold the job until qrls", APPLIED_BY(hold) },
-	{ "-I", NULL, NULL, APPLIED_BY(refuse_interactive) },
+	{ "-I", NULL, "an interactive job: a shell, or the program, on this terminal",
+	  SETTING(submission.interactive) },
 	{ "-J", "X-Y[:STEP][%N]", "an array, with at most N tasks running", APPLIED_BY(set_array) },
 	{ "-q", "QUEUE", "the queue", APPLIED_BY(set_queue) },
 	{ "-t", "LIST[%N]", NULL, APPLIED_BY(set_array) },
 	{ "-v", "NAME[=VALUE],...", "pass these variables to the job", APPLIED_BY(add_variables) },
 	{ "-V", NULL, "pass all variables to the job", SETTING(export_all) },
-	{ "-X", NULL, NULL, APPLIED_BY(refuse_interactive) },
+	{ "-X", NULL, NULL, APPLIED_BY(ignore_display) },
 	{ "-z", NULL, "do not print the job's id", SETTING(silent) },
 	{ "--dry-run", NULL, "submit nothing; say how the request is understood",
 	  SETTING(dry_run) },

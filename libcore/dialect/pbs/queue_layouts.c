@@ -66,6 +66,7 @@ static struct attributes queue_attributes(struct arena *arena, const struct repl
 
 	attribute_add(&list, "queue_type", "Execution");
 	add_tally(&list, count_jobs(reply, queue->name));
+	attribute_add_text(&list, "acl_users", text_join(arena, &queue->users, ","));
 	if (queue->most.memory)
 		attribute_add(&list, "resources_max.mem", format_size(arena, queue->most.memory));
 	if (queue->most.cores)

@@ -235,6 +235,18 @@ static bool choose_work(const struct operands *operands, const char **path,
 	       fail(err, ERROR_USAGE, "a program must follow --");
 }
 
+static bool check_interactive(struct pbs_settings *settings, struct error *err)
+{
+	settings->submission.script = text_bytes("");
+	if (settings->submission.tasks.n || settings->block)
+		return fail(err, ERROR_USAGE,
+			    "an interactive job (-I) cannot be an array, and needs no -W block");
+	return settings->dry_run || isatty(STDIN_FILENO) ||
+	       fail(err, ERROR_SCRIPT,
+		    "an interactive job (-I) needs a terminal on standard input; without one, use "
+		    "-W block=true");
+}
+
 bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_list *arguments,
 			    const struct operands *operands, struct error *err)
 {
@@ -243,6 +255,8 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_lis
 	struct submission *submission = &settings->submission;
 	struct job_detail *detail = &submission->detail;
 	struct operands again;
+
+	bool shell_only = submission->interactive && !operands->words.n;
 
 	if (settings->json && !settings->dry_run)
 		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
@@ -253,7 +267,7 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_lis
 	submission->name =
 		path ? arena_text(arena, path_base(path), strnlen(path_base(path), NAME_LIMIT)) :
 		       "STDIN";
-	if (!detail->program.n &&
+	if (!detail->program.n && !shell_only &&
 	    (!script_read(arena, path, &submission->script, &detail->notices, err) ||
 	     (*prefix && !apply_directives(settings, path ? path : "STDIN", prefix, err))))
 		return false;
@@ -271,6 +285,8 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_lis
 	detail->arguments = *arguments;
 	add_variables(settings);
 	look_for_program(settings);
+	if (submission->interactive)
+		return check_interactive(settings, err);
 	return check_stream(settings, STREAM_OUTPUT, err) &&
 	       check_stream(settings, STREAM_ERROR, err) && spare_script(settings, path, err);
 }

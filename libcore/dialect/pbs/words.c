@@ -4,6 +4,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/model/explain.h"
+#include "libcore/model/parts.h"
 
 #include <signal.h>
 
@@ -26,7 +27,9 @@ char pbs_state(const struct job *job, int64_t now)
 	case JOB_SUSPENDED:
 		return 'S';
 	case JOB_RUNNING:
-		return job_is_array(job) ? 'B' : 'R';
+		if (job_is_array(job))
+			return 'B';
+		return parts_are_ending(job) ? 'E' : 'R';
 	default:
 		if (job->holds || job_awaited(job))
 			return 'H';
@@ -117,6 +120,14 @@ static const char *status_sentence(struct arena *arena, const struct job_view *v
 	if (job->state == JOB_RECALLED)
 		return arena_printf(arena, "%s; to be rerun when its node has confirmed the end",
 				    run);
+	if (parts_are_ending(job) && parts_remaining(job))
+		return arena_printf(arena, "%s; it is ending, which node %s has yet to confirm",
+				    run, parts_remaining(job)->node);
+	if (job_is_placed(job) && job->wait.cause == WAIT_NODE_AWAY)
+		return arena_printf(arena,
+				    "%s; node %s does not answer (see pbsnodes -l), and the job "
+				    "may well be going on",
+				    run, job->wait.subject);
 	if (job->state == JOB_SUSPENDED)
 		return arena_printf(arena, "%s; suspended until qsig -s resume", run);
 	if (job->array.untouched.n)

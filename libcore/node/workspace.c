@@ -1,0 +1,113 @@
+#include "libcore/node/workspace.h"
+
+#include "libcore/base/file.h"
+#include "libcore/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FAILURE_LIMIT 2000
+
+static const char *inside(struct arena *arena, const struct workspace *workspace, const char *name)
+{
+	return arena_printf(arena, "%s/%s", workspace->path, name);
+}
+
+const char *workspace_job_file(struct arena *arena, const struct workspace *workspace,
+			       const char *name)
+{
+	return arena_printf(arena, "%s/job/%s", workspace->path, name);
+}
+
+static bool make_folder(const char *path, struct error *err)
+{
+	return mkdir(path, 0700) == 0 ||
+	       fail_errno(err, "cannot make its temporary folder %s", path);
+}
+
+static bool fill(struct arena *arena, struct workspace *workspace, const struct launch *launch,
+		 struct error *err)
+{
+	const char *script = workspace_job_file(arena, workspace, "script");
+
+	workspace->made = arena_check(arena, err) && make_folder(workspace->path, err);
+	if (!workspace->made)
+		return false;
+	/* systemd-tmpfiles leaves a locked folder alone, however long the job takes. */
+	workspace->lock = open(workspace->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	BEST_EFFORT(flock(workspace->lock, LOCK_SH | LOCK_NB));
+	if (!make_folder(inside(arena, workspace, launch->scratch_name), err) ||
+	    !make_folder(inside(arena, workspace, "job"), err))
+		return false;
+	list_each (file, &launch->files)
+		if (!file_replace(arena, workspace_job_file(arena, workspace, file->name),
+				  file->contents, VOLATILE, err))
+			return false;
+	if (launch->role != ROLE_SCRIPT || launch->program.n)
+		return true;
+	return file_replace(arena, script, launch->script, VOLATILE, err) &&
+	       (chmod(script, 0700) == 0 || fail_errno(err, "cannot make %s executable", script));
+}
+
+bool workspace_make(struct arena *arena, struct workspace *workspace, const struct launch *launch,
+		    struct error *err)
+{
+	bool ok = account_visit(workspace->owner, err) && fill(arena, workspace, launch, err);
+	int cause = errno;
+
+	if (!account_return(workspace->owner, err))
+		return false;
+	errno = cause;
+	return ok;
+}
+
+const char *workspace_failure(struct arena *arena, const struct workspace *workspace)
+{
+	struct buf cause = { .arena = arena };
+	const char *found = NULL;
+	struct error ignored;
+
+	if (account_visit(workspace->owner, &ignored)) {
+		if (file_read(inside(arena, workspace, "failure"), FAILURE_LIMIT, &cause) &&
+		    cause.size)
+			found = buf_text(&cause);
+		else if (faccessat(AT_FDCWD, inside(arena, workspace, "entry"), F_OK, AT_EACCESS) ==
+			 0)
+			found = "the login shell ended before the script began; look for exit or "
+				"exec in "
+				"your profile, or set login_shell = false in tickq.conf";
+	}
+	BEST_EFFORT(account_return(workspace->owner, &ignored));
+	return found;
+}
+
+const char *workspace_rescue(struct arena *arena, const struct workspace *workspace,
+			     const struct launch *launch)
+{
+	const char *folder = inside(arena, workspace, "job"),
+		   *kept = arena_printf(arena, "%s-kept", workspace->path);
+	struct error ignored;
+	bool moved = false;
+
+	if (!workspace->made)
+		return NULL;
+	if (account_visit(workspace->owner, &ignored)) {
+		list_each (file, &launch->files)
+			BEST_EFFORT(unlink(workspace_job_file(arena, workspace, file->name)));
+		BEST_EFFORT(unlink(workspace_job_file(arena, workspace, "script")));
+		moved = !arena->exhausted && rmdir(folder) != 0 && errno == ENOTEMPTY &&
+			rename(folder, kept) == 0;
+	}
+	BEST_EFFORT(account_return(workspace->owner, &ignored));
+	return moved ? kept : NULL;
+}
+
+bool workspace_remove(const char *path, const struct account *owner, struct error *err)
+{
+	bool ok = account_visit(owner, err) && tree_remove(path, err);
+
+	return account_return(owner, err) && ok;
+}

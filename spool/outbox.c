@@ -1,0 +1,36 @@
+#include "spool/outbox.h"
+
+#include "spool/jobs.h"
+#include "spool/table.h"
+
+#include <endian.h>
+
+/* Commit numbers only grow, and no transaction posts so many letters. */
+#define LETTERS_IN_A_COMMIT (INT64_C(1) << 24)
+
+#define LETTER_KEY(number) \
+	((struct bytes){ (const char *)&(uint64_t){ htobe64((uint64_t)(number)) }, \
+			 sizeof(uint64_t) })
+
+bool outbox_post(struct txn *txn, const struct job *job, enum event_kind event, struct error *err)
+{
+	struct letter letter = { txn_commit_number(txn) * LETTERS_IN_A_COMMIT + txn->letters++,
+				 *job, event };
+	struct job_detail detail;
+
+	if (!detail_load(txn, job->id.number, &detail, err))
+		return false;
+	letter.recipients = detail.mail_users;
+	return table_put(txn, TABLE_OUTBOX, LETTER_KEY(letter.number), &letter_schema, &letter,
+			 err);
+}
+
+bool outbox_first(struct txn *txn, struct letter *letter, bool *found, struct error *err)
+{
+	return table_first(txn, TABLE_OUTBOX, &letter_schema, letter, found, err);
+}
+
+bool outbox_remove(struct txn *txn, int64_t number, struct error *err)
+{
+	return table_delete(txn, TABLE_OUTBOX, LETTER_KEY(number), err);
+}
