@@ -15,7 +15,7 @@ setup_file() {
 @test "the tarball, installed elsewhere, runs a job with no configuration" {
 	make -s -C "$OBJECTS" install
 	PATH="$BATS_FILE_TMPDIR/the prefix/bin:/usr/bin:/bin"
-	unset TICKQ_HOME
+	use_default_instance
 	echo hostname | qsub
 	wait_for_end 1
 	assert_equal "$(cat STDIN.o1)" "$(hostname)"

@@ -272,7 +272,7 @@ restart_node() {
 	[ ! -e "$folder/spool" ] || skip "$folder/spool is in use"
 	[ -e "$folder" ] || made_folder=$folder
 	local_spool=$folder/spool
-	unset TICKQ_HOME
+	use_default_instance
 	pretend "PRETEND_NFS=$HOME"
 	id=$(submit 'echo fine' -o out 2>said)
 	assert_contains "$(cat said && qstat -xfw 2>&1)" "is on NFS, so this host keeps your jobs in $local_spool"

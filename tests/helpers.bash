@@ -60,6 +60,12 @@ end_own_processes() {
 	none_running sched && none_running tickq-agent && none_running tickq-shepherd
 }
 
+# With no TICKQ_HOME, jobs would go to this machine's shared instance if it had one.
+use_default_instance() {
+	[ ! -e /etc/tickq ] || skip "this machine has a shared instance"
+	unset TICKQ_HOME
+}
+
 # configure LINE...: writes the instance's tickq.conf.
 configure() { printf '%s\n' "$@" >"$TICKQ_HOME/tickq.conf"; }
 

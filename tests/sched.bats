@@ -117,7 +117,7 @@ running_names() { qstat -f -F json | jq -r '.Jobs[] | select(.job_state == "R").
 }
 
 @test "with no configuration and no TICKQ_HOME a job runs, from a private spool in the home folder" {
-	unset TICKQ_HOME
+	use_default_instance
 	assert_ends "$(echo 'uname -n' | qsub 3>&-)" 0
 	assert_file STDIN.o1 "$(uname -n)"
 	assert_equal "$(stat -c %a "$HOME/.local/state/tickq/spool")" 700

@@ -251,3 +251,16 @@ assert_nothing_booked() {
 	assert_ends "$(submit true)" 0
 	assert_absent runs
 }
+
+@test "a job on two nodes runs commands on both, and leaves nothing" {
+	add_node n1 'cores = 1  gpus = 1'
+	add_node n2 'cores = 1  gpus = 1'
+	printf '%s\n' "{ $(stubborn_child left); } &>/dev/null" 'cat; echo "$PBS_NODENUM [$CUDA_VISIBLE_DEVICES] $MINE"; exit 7' >remote
+	id=$(submit 'export MINE="a  b"; echo in | pbs_tmrsh n2 bash remote; echo "status $?"' -N pair \
+		-l select=host=n1:ngpus=1+host=n2)
+	assert_ends "$id" 0
+	assert_file pair.o1 $'in\n1 [] a  b\nstatus 7'
+	is_gone "$(cat left)"
+	assert_nothing_booked n1
+	assert_nothing_booked n2
+}
