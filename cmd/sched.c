@@ -2,6 +2,7 @@
 #include "libcore/base/account.h"
 #include "libcore/base/clock.h"
 #include "libcore/base/privilege.h"
+#include "libcore/base/process.h"
 #include "libcore/base/product.h"
 #include "libcore/base/units.h"
 #include "libcore/cycle/scheduler.h"
@@ -62,6 +63,20 @@ static bool find_instance(struct cli *cli, struct instance *instance, struct err
 	return (getuid() || account_become(&site, err)) && privilege_distrust_caller(err);
 }
 
+/* With the program that is installed now, unless it has been removed. */
+static bool start_afresh(struct cli *cli, struct error *err)
+{
+	struct text_list command = { 0 }, environment = process_words(&cli->arena, environ);
+	const char *program = product_command(&cli->arena, "sched");
+
+	if (access(program, X_OK) != 0)
+		return true;
+	list_add(&cli->arena, &command, program);
+	text_add_all(&cli->arena, &command, &cli->arguments);
+	process_exec(&cli->arena, &command, &environment, err);
+	return false;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	const struct settings *settings = context;
@@ -93,7 +108,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	};
 	bool ok = scheduler_run(&cli->arena, &instance, &wanted, &successor, err);
 	if (successor && instance.kind == INSTANCE_SHARED)
-		return run(cli, context, err);
+		return start_afresh(cli, err);
 	return (!successor || scheduler_ensure(&cli->arena, &instance, NULL, err)) && ok;
 }
 

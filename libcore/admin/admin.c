@@ -50,8 +50,3 @@ bool admin_site_account(struct arena *arena, struct account *site, struct error 
 		account_load_groups(arena, site, err)) ||
 	       fail(err, ERROR_SYSTEM, "%s; run qadm init", err->text);
 }
-
-bool admin_has_systemd(void)
-{
-	return is_folder("/run/systemd/system");
-}

@@ -17,7 +17,7 @@ struct admin {
 	struct arena *arena;
 	void (*say)(const char *line); /* progress */
 	const char *(*ask_secret)(struct arena *arena,
-				  const char *prompt); /* NULL if nobody is there */
+				  const char *prompt); /* gives NULL if nobody is there */
 };
 
 void admin_say(const struct admin *admin, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -32,6 +32,5 @@ MUST_CHECK bool admin_write(struct arena *arena, const char *path, const char *t
 
 /* With its groups. */
 MUST_CHECK bool admin_site_account(struct arena *arena, struct account *site, struct error *err);
-bool admin_has_systemd(void);
 
 #endif

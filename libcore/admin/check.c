@@ -70,6 +70,12 @@ static bool check_config(struct checker *checker, struct config *config)
 	list_each (project, &config->policy.projects)
 		check_people(checker, &project->members,
 			     arena_printf(arena, "project %s", project->name));
+	list_each (node, &config->nodes)
+		if (instance->kind == INSTANCE_SHARED && (*node->agent || *node->state_folder))
+			NOTE(checker, FINDING_WARNING, "remove them",
+			     "node %s sets agent or state_dir, which only a personal instance "
+			     "heeds",
+			     node->name);
 	if (instance->kind == INSTANCE_SHARED && access(config->sendmail, X_OK) != 0)
 		NOTE(checker, FINDING_WARNING,
 		     "install a mail server, such as exim4 or nullmailer, or set sendmail",
@@ -146,7 +152,7 @@ static int64_t check_starter(struct checker *checker)
 	struct stat entry;
 	struct error err;
 
-	if (lstat(SITE_TIMER_LINK, &entry) == 0 && admin_has_systemd()) {
+	if (lstat(SITE_TIMER_LINK, &entry) == 0 && procfs_has_systemd()) {
 		if (admin_run(checker->arena, &err, "systemctl", "--quiet", "is-active", SITE_TIMER,
 			      NULL)) {
 			NOTE(checker, FINDING_OK, "", SITE_TIMER " is active");

@@ -87,7 +87,7 @@ static struct text_list shared_login(struct arena *arena, const char *socket)
 	return options;
 }
 
-static bool exchange(const struct courier *courier, const char *socket,
+static bool exchange(const struct courier *courier, const char *socket, const char *password,
 		     const struct enrolment *enrolment, struct host_facts *facts, struct error *err)
 {
 	struct arena *arena = courier->admin->arena;
@@ -98,7 +98,7 @@ static bool exchange(const struct courier *courier, const char *socket,
 		 arena_printf(arena, "%s/qadm", product_command_folder), NULL);
 	struct text_list command = peer_ssh_command(arena, &options, "host", &remote);
 	bool ok = peer_start(&host, &command, err);
-	buf_printf(&host.channel.outgoing, "%s\n", courier->password);
+	buf_printf(&host.channel.outgoing, "%s\n", password);
 	ok = ok && arena_check(arena, err) &&
 	     channel_send(&host.channel, &enrolment_schema, enrolment, err) &&
 	     peer_await_message(&host, clock_boot_ms() + ENROL_PATIENCE_MS, err) &&
@@ -120,17 +120,18 @@ bool courier_deliver(struct courier *courier, const char *login, const struct en
 	const char *socket = socket_of(courier, place);
 	if (!log_in(courier, socket, login, err))
 		return false;
-	if (exchange(courier, socket, enrolment, facts, err))
-		return true;
-	const char *password =
-		strstr(err->text, SUDO_REFUSED) ?
-			courier->admin->ask_secret(
-				arena, arena_printf(arena, "password for sudo on %s: ", login)) :
-			NULL;
+	/* A host gets the password only if it asks for one. */
+	bool ok = exchange(courier, socket, "", enrolment, facts, err);
+	if (!ok && strstr(err->text, SUDO_REFUSED) && *courier->password)
+		ok = exchange(courier, socket, courier->password, enrolment, facts, err);
+	if (ok || !strstr(err->text, SUDO_REFUSED))
+		return ok;
+	const char *password = courier->admin->ask_secret(
+		arena, arena_printf(arena, "password for sudo on %s: ", login));
 	if (!text_given(password))
 		return false;
 	courier->password = password;
-	return exchange(courier, socket, enrolment, facts, err);
+	return exchange(courier, socket, password, enrolment, facts, err);
 }
 
 void courier_close(struct courier *courier)

@@ -65,7 +65,7 @@ static bool reload_sshd(struct arena *arena, struct error *err)
 	struct process sshd;
 	int64_t pid;
 
-	if (admin_has_systemd())
+	if (procfs_has_systemd())
 		return admin_run(arena, err, "systemctl", "try-reload-or-restart", "ssh.service",
 				 NULL) ||
 		       admin_run(arena, err, "systemctl", "try-reload-or-restart", "sshd.service",

@@ -3,6 +3,7 @@
 #include "libcore/admin/provision.h"
 #include "libcore/base/file.h"
 #include "libcore/base/privilege.h"
+#include "libcore/base/procfs.h"
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"
 #include "libcore/service/service.h"
@@ -43,7 +44,7 @@ static bool write_once(const struct admin *admin, const char *path, const char *
 
 static bool use_timer(const struct admin *admin, struct error *err)
 {
-	if (!admin_has_systemd())
+	if (!procfs_has_systemd())
 		return fail(err, ERROR_SYSTEM,
 			    "systemd is not running here; leave out --timer, to use cron");
 	admin_say(admin, "enabling " SITE_TIMER);

@@ -12,9 +12,9 @@
 #include "libcore/base/textfile.h"
 #include "libcore/base/units.h"
 #include "libcore/model/explain.h"
+#include "libcore/node/hook.h"
 #include "libcore/service/wake.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -66,18 +66,20 @@ static const char *host_of(const char *login)
 
 static bool load_hooks(struct arena *arena, struct job_file_list *hooks, struct error *err)
 {
-	static const char *const names[] = { "prologue", "epilogue", "health-check" };
-
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		const char *path = arena_printf(arena, SITE_SETTINGS "/%s", names[i]);
+	for (enum hook i = 0; i < HOOK_COUNT; i++) {
+		struct hook_call hook = hook_find(arena, true, "", i);
 		struct buf contents = { .arena = arena };
 
-		if (file_read(path, HOOK_LIMIT, &contents))
-			list_add(arena, hooks,
-				 (struct job_file){ .name = names[i],
-						    .contents = buf_bytes(&contents) });
-		else if (errno != ENOENT)
-			return fail_errno(err, "cannot read %s", path);
+		if (!*hook.path)
+			continue;
+		/* On the nodes it will be root's, whatever it is here. */
+		if (!hook_check(arena, &hook, err))
+			return false;
+		if (!file_read(hook.path, HOOK_LIMIT, &contents))
+			return fail_errno(err, "cannot read %s", hook.path);
+		list_add(arena, hooks,
+			 (struct job_file){ .name = hook_names[i],
+					    .contents = buf_bytes(&contents) });
 	}
 	return true;
 }

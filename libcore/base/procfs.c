@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
@@ -168,9 +169,23 @@ int64_t procfs_own_memory(struct arena *arena, pid_t pid)
 	return share < 0 ? -1 : share - MAX(files, 0);
 }
 
+bool procfs_program_is_gone(pid_t pid)
+{
+	struct stat program;
+	char path[32];
+
+	return snprintf(path, sizeof path, "/proc/%d/exe", (int)pid) > 0 &&
+	       stat(path, &program) == 0 && !program.st_nlink;
+}
+
 const char *procfs_boot_id(struct arena *arena)
 {
 	const char *id = file_peek(arena, "/proc/sys/kernel/random/boot_id");
 
 	return arena_text(arena, id, strcspn(id, "\n"));
+}
+
+bool procfs_has_systemd(void)
+{
+	return is_folder("/run/systemd/system");
 }

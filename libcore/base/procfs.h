@@ -29,6 +29,12 @@ bool procfs_mentions(struct arena *arena, pid_t pid, const char *file, const cha
 /* Resident bytes that the kernel could not simply drop, shared pages counted in part; or -1. */
 int64_t procfs_own_memory(struct arena *arena, pid_t pid);
 
+/* Whether the file that it was started from has been removed or replaced. */
+bool procfs_program_is_gone(pid_t pid);
+
 const char *procfs_boot_id(struct arena *arena);
+
+/* Whether process 1 is systemd. */
+bool procfs_has_systemd(void);
 
 #endif

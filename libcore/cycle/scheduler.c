@@ -3,6 +3,7 @@
 #include "libcore/base/clock.h"
 #include "libcore/base/lock.h"
 #include "libcore/base/process.h"
+#include "libcore/base/procfs.h"
 #include "libcore/base/text.h"
 #include "libcore/cycle/postman.h"
 #include "libcore/cycle/tenure.h"
@@ -11,6 +12,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 #define RETRY_AFTER_ERROR_US (5000 * SECOND_MS)
 
@@ -211,11 +213,18 @@ static bool take_turn(struct scheduler *scheduler, struct error *err)
 	return true;
 }
 
+/* After an upgrade; nothing else would replace one that systemd started. */
+static bool is_superseded(const struct scheduler *scheduler)
+{
+	return scheduler->options->unattended && procfs_program_is_gone(getpid());
+}
+
 static bool serve(struct scheduler *scheduler, struct error *err)
 {
 	struct cycle *cycle = &scheduler->cycle;
 
-	for (; scheduler->tenure.seated && !tenure_is_void(&scheduler->tenure);
+	for (; scheduler->tenure.seated && !tenure_is_void(&scheduler->tenure) &&
+	       !is_superseded(scheduler);
 	     arena_free(&cycle->scratch)) {
 		if (take_turn(scheduler, err))
 			continue;
@@ -256,7 +265,8 @@ bool scheduler_run(struct arena *arena, const struct instance *instance,
 			     RING_RETRY | (options->until_idle ? RING_STAY : 0), err) &&
 		refresh_config(&scheduler, err) && serve(&scheduler, err);
 	*successor = options->until_idle || options->unattended ?
-			     cycle->spool && spool_was_replaced(cycle->spool) :
+			     cycle->spool && (spool_was_replaced(cycle->spool) ||
+					      is_superseded(&scheduler)) :
 			     scheduler.rings & RING_STAY;
 	list_each (link, &cycle->links)
 		link_close(*link);

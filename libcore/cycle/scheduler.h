@@ -13,7 +13,7 @@ struct scheduler_options {
 };
 
 /*
- * Sets `successor` if a command counted on this sched to stay, and it did not. With a broken
+ * Sets `successor` if this sched was counted on to stay, and did not. With a broken
  * configuration it works by the last good one, and fails at the end.
  */
 MUST_CHECK bool scheduler_run(struct arena *arena, const struct instance *instance,

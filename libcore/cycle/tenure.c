@@ -35,7 +35,6 @@ static bool inherit_seat(int seat, struct error *err)
 static const char *fault_of(struct arena *arena, const struct seat_note *note, bool overdue)
 {
 	struct process holder;
-	struct stat program;
 
 	if (note->left || !text_is(note->boot_id, procfs_boot_id(arena)) ||
 	    !procfs_read((pid_t)note->pid, &holder) || holder.born != note->born ||
@@ -43,9 +42,7 @@ static const char *fault_of(struct arena *arena, const struct seat_note *note, b
 		return NULL;
 	if (holder.state == 'T')
 		return "is stopped";
-	if (!text_is(note->version, product_version) ||
-	    (stat(arena_printf(arena, "/proc/%d/exe", (int)holder.pid), &program) == 0 &&
-	     !program.st_nlink))
+	if (!text_is(note->version, product_version) || procfs_program_is_gone(holder.pid))
 		return "is outdated";
 	return overdue ? "hangs" : NULL;
 }

@@ -112,8 +112,9 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 	const struct dependency *awaited = job_awaited(job);
 
 	if (job->holds)
-		return arena_printf(arena, "held until it is released with qrls%s",
-				    job->holds == HOLD_USER ? "" : " -h uos");
+		return job->holds == HOLD_USER ? "held until it is released with qrls" :
+						 "held until it is released with qrls -h uos (on a "
+						 "shared site, by a manager)";
 	if (awaited)
 		return arena_printf(arena, "waits for job %s to %s (dependency %s)",
 				    job_id_format(arena, awaited->on, awaited->on_array, server),

@@ -15,6 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define SHUTDOWN_MS (20 * SECOND_MS) /* by when sshd has stopped */
+
 SCHEMA(member, VALUE(1, member, pid), VALUE(2, member, born));
 
 SCHEMA(claim_state, RECORD(1, claim_state, run, run_status), VALUE(2, claim_state, boot_id),
@@ -167,6 +169,17 @@ static bool presume(struct claim_state *state, bool tended, enum progress progre
 	return true;
 }
 
+/* The head may hear of a shutdown's SIGTERM before the shutdown is over; then the job would be
+ * lost. */
+static void judge_interruption(struct arena *arena, struct claim_state *state)
+{
+	if (!text_is(state->boot_id, procfs_boot_id(arena)))
+		state->run.ending = restarted;
+	else if (*state->owner && procfs_has_systemd() &&
+		 imaxabs(clock_date_ms() - state->date_ms) < SHUTDOWN_MS)
+		state->run.progress = PROGRESS_RUNNING;
+}
+
 static bool latest_state(struct arena *arena, const char *claim, struct claim_state *state,
 			 struct error *err)
 {
@@ -178,9 +191,8 @@ static bool latest_state(struct arena *arena, const char *claim, struct claim_st
 	if (!claim_is_tended(arena, claim, &tended, err) ||
 	    !load_state(arena, claim, "result", state, &result, err))
 		return false;
-	if (result == FOUND && state->interrupted &&
-	    !text_is(state->boot_id, procfs_boot_id(arena)))
-		state->run.ending = restarted;
+	if (result == FOUND && state->interrupted)
+		judge_interruption(arena, state);
 	if (result == FOUND)
 		return true;
 	if (!load_state(arena, claim, "started", state, &started, err) ||

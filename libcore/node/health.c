@@ -46,7 +46,7 @@ bool health_advance(struct arena *arena, struct health *health)
 	if (clock_boot_ms() < health_deadline(health))
 		return false;
 	struct hook_call call =
-		hook_find(arena, health->shared, health->hook_folder, "health-check");
+		hook_find(arena, health->shared, health->hook_folder, HOOK_HEALTH_CHECK);
 	call.patience_s = CHECK_PATIENCE_S;
 	if (!*call.path)
 		return conclude(health, "", "");

@@ -8,13 +8,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const char *const hook_names[HOOK_COUNT] = { "prologue", "epilogue", "health-check" };
+
 SCHEMA(hook_call, VALUE(1, hook_call, path), VALUES(2, hook_call, arguments),
        VALUES(3, hook_call, variables), VALUE(4, hook_call, patience_s),
        VALUE(5, hook_call, must_be_roots));
 
-struct hook_call hook_find(struct arena *arena, bool shared, const char *folder, const char *name)
+struct hook_call hook_find(struct arena *arena, bool shared, const char *folder, enum hook hook)
 {
-	const char *path = arena_printf(arena, "%s/%s", shared ? SITE_SETTINGS : folder, name);
+	const char *path =
+		arena_printf(arena, "%s/%s", shared ? SITE_SETTINGS : folder, hook_names[hook]);
 	struct stat status;
 
 	return (struct hook_call){ (shared || *folder) && lstat(path, &status) == 0 ? path : "",

@@ -8,6 +8,10 @@
 #include "libcore/base/codec.h"
 #include "libcore/base/errand.h"
 
+enum hook { HOOK_PROLOGUE, HOOK_EPILOGUE, HOOK_HEALTH_CHECK, HOOK_COUNT };
+
+extern const char *const hook_names[HOOK_COUNT];
+
 struct hook_call {
 	const char *path; /* empty if there is no such program */
 	struct text_list arguments, variables;
@@ -18,7 +22,7 @@ struct hook_call {
 extern const struct schema hook_call_schema;
 
 /* In a shared instance `folder` is ignored. */
-struct hook_call hook_find(struct arena *arena, bool shared, const char *folder, const char *name);
+struct hook_call hook_find(struct arena *arena, bool shared, const char *folder, enum hook hook);
 
 /* Whether it could be started. True if there is none. */
 MUST_CHECK bool hook_check(struct arena *arena, const struct hook_call *call, struct error *err);

@@ -122,13 +122,13 @@ static void inspect_logind(struct arena *arena, bool shared, struct finding_list
 static void inspect_files(struct arena *arena, const struct hello *hello, bool shared,
 			  struct finding_list *findings)
 {
-	static const char *const hooks[] = { "prologue", "epilogue", "health-check" };
+
 	const char *scratch = hello->inspection.scratch_folder;
 	struct stat folder;
 	struct error err;
 
-	for (size_t i = 0; i < COUNT_OF(hooks); i++) {
-		struct hook_call call = hook_find(arena, shared, hello->hook_folder, hooks[i]);
+	for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
+		struct hook_call call = hook_find(arena, shared, hello->hook_folder, hook);
 
 		if (!hook_check(arena, &call, &err))
 			finding_add(arena, findings, FINDING_PROBLEM, "", "%s", err.text);

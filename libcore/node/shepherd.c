@@ -59,12 +59,12 @@ static bool blame_node(struct shepherd *shepherd, const struct error *cause)
 	return false;
 }
 
-static struct hook_call job_hook(const struct shepherd *shepherd, const char *name)
+static struct hook_call job_hook(const struct shepherd *shepherd, enum hook hook)
 {
 	const struct launch *launch = &shepherd->launch;
 	const struct account *owner = shepherd->workspace.owner;
 	struct hook_call call =
-		hook_find(shepherd->arena, owner != NULL, launch->hook_folder, name);
+		hook_find(shepherd->arena, owner != NULL, launch->hook_folder, hook);
 
 	if (*call.path)
 		text_add(shepherd->arena, &call.arguments, launch->label,
@@ -77,7 +77,7 @@ static struct hook_call job_hook(const struct shepherd *shepherd, const char *na
 
 static bool run_prologue(struct shepherd *shepherd, struct error *err)
 {
-	struct hook_call call = job_hook(shepherd, "prologue");
+	struct hook_call call = job_hook(shepherd, HOOK_PROLOGUE);
 	struct errand errand;
 
 	if (*call.path && !hook_start(shepherd->arena, &call, &errand, err))
@@ -182,7 +182,7 @@ static void run_job(struct shepherd *shepherd, bool shared, struct error *err)
 	}
 	if (!is_wanted(shepherd, &control, err) || !run_prologue(shepherd, err))
 		return;
-	shepherd->state.epilogue = job_hook(shepherd, "epilogue");
+	shepherd->state.epilogue = job_hook(shepherd, HOOK_EPILOGUE);
 	if (!record_start(shepherd, err))
 		BEST_EFFORT(blame_node(shepherd, err));
 	else if (prepare(shepherd, err) && is_wanted(shepherd, &control, err) &&

@@ -77,8 +77,8 @@ const char *workspace_failure(struct arena *arena, const struct workspace *works
 		else if (faccessat(AT_FDCWD, inside(arena, workspace, "entry"), F_OK, AT_EACCESS) ==
 			 0)
 			found = "the login shell ended before the script began; look for exit or "
-				"exec in "
-				"your profile, or set login_shell = false in tickq.conf";
+				"exec in your profile, which is read unless tickq.conf has "
+				"login_shell = false";
 	}
 	BEST_EFFORT(account_return(workspace->owner, &ignored));
 	return found;

@@ -90,6 +90,11 @@ static struct text_list path_variables(struct arena *arena, const struct job_vie
 
 	variable_set(arena, &known, "PBS_JOBNAME", as_file_name(arena, view->detail->file_stem));
 	variable_set(arena, &known, "JOB_NAME", as_file_name(arena, view->detail->file_stem));
+	variable_set(arena, &known, "PBS_QUEUE", as_file_name(arena, job->queue));
+	variable_set(arena, &known, "PBS_O_QUEUE", as_file_name(arena, job->queue));
+	if (*view->detail->account)
+		variable_set(arena, &known, "PBS_ACCOUNT",
+			     as_file_name(arena, view->detail->account));
 	variable_set(arena, &known, "JOB_ID", format_integer(arena, job->id.number));
 	variable_set(arena, &known, "TASK_ID", text_or(index_text(arena, job), "undefined"));
 	variable_set(arena, &known, "USER", job->owner);

@@ -80,7 +80,7 @@ static const char *comment_of(struct arena *arena, const struct node_view *node)
 	else if (text_given(record->premises.unfit))
 		buf_join(&comment, "; ", record->premises.unfit);
 	else if (is_silent(node) && !record->offline)
-		buf_join(&comment, "; ", "not contacted yet; run sched");
+		buf_join(&comment, "; ", "not contacted yet by sched");
 	return buf_text(&comment);
 }
 
