@@ -16,9 +16,14 @@ SCHEMA(seat_note, VALUE(1, seat_note, pid), VALUE(2, seat_note, born), VALUE(3, 
        VALUE(6, seat_note, pass_began_ns), VALUE(7, seat_note, last_pass),
        VALUE(8, seat_note, left));
 
+const char *seat_path(struct arena *arena, const char *spool_folder)
+{
+	return arena_printf(arena, "%s/sched.lock", spool_folder);
+}
+
 bool seat_open(struct arena *arena, const char *spool_folder, int *fd, struct error *err)
 {
-	const char *path = arena_printf(arena, "%s/sched.lock", spool_folder);
+	const char *path = seat_path(arena, spool_folder);
 
 	return arena_check(arena, err) && lock_open(path, fd, err);
 }

@@ -32,6 +32,7 @@ struct seat_note {
 
 MUST_CHECK bool seat_open(struct arena *arena, const char *spool_folder, int *fd,
 			  struct error *err);
+const char *seat_path(struct arena *arena, const char *spool_folder);
 const char *seat_bell(struct arena *arena, const char *spool_folder);
 
 /* An empty note if there is none that can be read. */

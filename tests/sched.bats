@@ -233,3 +233,15 @@ running_names() { qstat -f -F json | jq -r '.Jobs[] | select(.job_state == "R").
 	wait_until none_running sched
 	wait_until none_running tickq-agent
 }
+
+@test "a sched whose spool has been moved away starts none of its jobs" {
+	by_hand "cores = 1  state_dir = \"$PWD/state\""
+	sched --linger 600 3>&- &
+	submit_gated first
+	wait_at_gate first
+	submit 'touch second'
+	mv "$TICKQ_HOME/spool" moved
+	open_gate first
+	wait_until none_running sched
+	assert_absent second
+}

@@ -7,6 +7,7 @@
 #include "libcore/base/text.h"
 #include "libcore/node/family.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -99,7 +100,9 @@ bool tenure_begin(struct tenure *tenure, struct cycle *cycle, unsigned char ring
 	bool may_sit = !family_includes_us(&cycle->scratch, spool_identity(cycle->spool)->id);
 	struct process self = { 0 };
 
-	*tenure = (struct tenure){ .seat = -1, .bell = -1 };
+	*tenure = (struct tenure){ .seat = -1,
+				   .bell = -1,
+				   .seat_path = seat_path(cycle->arena, folder) };
 	if (!seat_open(cycle->arena, folder, &tenure->seat, err) ||
 	    !inherit_seat(tenure->seat, err))
 		return false;
@@ -144,9 +147,12 @@ unsigned tenure_try_to_end(struct tenure *tenure, struct cycle *cycle)
 
 bool tenure_is_void(const struct tenure *tenure)
 {
-	struct stat seat;
+	struct stat held, named;
 
-	return fstat(tenure->seat, &seat) == 0 && !seat.st_nlink;
+	if (stat(tenure->seat_path, &named) != 0)
+		return errno == ENOENT || errno == ENOTDIR;
+	return fstat(tenure->seat, &held) == 0 &&
+	       (held.st_dev != named.st_dev || held.st_ino != named.st_ino);
 }
 
 void tenure_close(struct tenure *tenure)

@@ -7,6 +7,7 @@
 
 struct tenure {
 	int seat, bell;
+	const char *seat_path;
 	bool seated;
 	struct seat_note note;
 };
@@ -24,7 +25,7 @@ void tenure_note_pass(struct tenure *tenure, struct cycle *cycle, int64_t began_
 /* Gives up the seat, but takes it again if the bell has just rung. Returns those rings. */
 unsigned tenure_try_to_end(struct tenure *tenure, struct cycle *cycle);
 
-/* Whether the instance has been removed from under us. */
+/* Whether the instance has been removed, or moved away, from under us. */
 bool tenure_is_void(const struct tenure *tenure);
 void tenure_close(struct tenure *tenure);
 
