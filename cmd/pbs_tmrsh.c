@@ -57,7 +57,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
 	if (cli->operands.words.n != 1 || !settings->command.n)
 		return fail(err, ERROR_USAGE, "name a node of the job, and a command");
-	text_add(arena, &visit.command, "/bin/sh", "-c", text_join(arena, &settings->command, " "),
+	/* The shell must outlive a qsig that is meant for its command. */
+	text_add(arena, &visit.command, "/bin/sh", "-c",
+		 arena_printf(arena, "trap : USR1 USR2; %s",
+			      text_join(arena, &settings->command, " ")),
 		 NULL);
 	BEST_EFFORT(process_folder(arena, &visit.folder, err));
 	if (settings->user && !text_is(settings->user, process_user(arena)))

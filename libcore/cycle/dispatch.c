@@ -28,14 +28,17 @@ static struct order order_for(const struct job *job, const struct part *part)
 		.suspended = job->state == JOB_SUSPENDED,
 		.walltime = job->resources.walltime,
 		.cpu_time = job->resources.cpu_time,
-		.signal_count = job->signal_count,
-		.signals = job->signals,
 	};
 
-	if (part != job->parts.at && control.walltime)
+	if (part == job->parts.at) {
+		/* mpirun passes signals on to the ranks; its daemons would die of them. */
+		control.signal_count = job->signal_count;
+		control.signals = job->signals;
+		control.cpu_elsewhere_ms =
+			control.cpu_time ? job->used.cpu_ms - part->used.cpu_ms : 0;
+	} else if (control.walltime) {
 		control.walltime += SISTER_GRACE_S;
-	if (part == job->parts.at && control.cpu_time)
-		control.cpu_elsewhere_ms = job->used.cpu_ms - part->used.cpu_ms;
+	}
 	return (struct order){ .job = job->id, .attempt = job->attempt, .control = control };
 }
 
@@ -50,7 +53,8 @@ static bool node_differs(const struct parcel *parcel)
 		if (run->progress != PROGRESS_RUNNING &&
 		    !orders_find(&parcel->orders, run->job, run->attempt))
 			return true;
-	return !link->serial || !bytes_equal(parcel->summary, buf_bytes(&link->last_orders));
+	return !link->serial || link->report.wants_orders ||
+	       !bytes_equal(parcel->summary, buf_bytes(&link->last_orders));
 }
 
 static bool pack(struct txn *txn, struct dispatch *dispatch, struct link *link,

@@ -32,7 +32,7 @@ void mpi_prepare_launch(struct arena *arena, const struct job *job, struct launc
 	/* So that mpirun -np works up to the number of cores, in a job that named no mpiprocs. */
 	if (!list_hosts(arena, job, &hosts))
 		text_add(arena, &launch->defaults, "OMPI_MCA_rmaps_base_oversubscribe=1",
-			 "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe", NULL);
+			 "PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe", NULL);
 	list_add(arena, &launch->files,
 		 (struct job_file){ "OMPI_MCA_orte_default_hostfile", "hostfile",
 				    buf_bytes(&hosts) });
@@ -41,8 +41,11 @@ void mpi_prepare_launch(struct arena *arena, const struct job *job, struct launc
 				    buf_bytes(&hosts) });
 	text_add(arena, &launch->shell_variables, "OMPI_MCA_plm_rsh_agent",
 		 "PRTE_MCA_plm_ssh_agent", "HYDRA_LAUNCHER_EXEC", NULL);
+	/* Hydra would lay the first node's TMPDIR and GPUs over those of the others. */
+	text_add(arena, &launch->defaults, "HYDRA_LAUNCHER=rsh", "HYDRA_ENV=none", NULL);
+	/* With -machinefile, a node that is listed once has one slot, and not all its cores. */
+	list_add(arena, &launch->defaults, "OMPI_MCA_orte_set_default_slots=1");
 	/* Open MPI would bind ranks to the node's first cores, whosever they are. */
-	text_add(arena, &launch->defaults, "HYDRA_LAUNCHER=rsh",
-		 "OMPI_MCA_hwloc_base_binding_policy=none",
+	text_add(arena, &launch->defaults, "OMPI_MCA_hwloc_base_binding_policy=none",
 		 "PRTE_MCA_hwloc_default_binding_policy=none", NULL);
 }

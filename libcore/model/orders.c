@@ -42,7 +42,8 @@ SCHEMA(run_status, RECORD(1, run_status, job, job_id), VALUE(2, run_status, atte
 
 SCHEMA(report, VALUE(1, report, serial), RECORD(2, report, detected, amount),
        VALUE(3, report, memory_id), RECORDS(4, report, runs, run_status),
-       RECORD(5, report, premises, premises), RECORD(6, report, inspection, inspection));
+       RECORD(5, report, premises, premises), RECORD(6, report, inspection, inspection),
+       VALUE(7, report, wants_orders));
 
 const char *claim_folder(struct arena *arena, const char *state_folder, struct job_id job,
 			 int64_t attempt)

@@ -122,6 +122,7 @@ struct report {
 	int64_t serial; /* of the last orders carried out */
 	struct amount detected;
 	const char *memory_id;
+	bool wants_orders; /* again, as it could not carry out all of the last */
 	struct premises premises;
 	struct run_status_list runs;
 	struct inspection inspection;

@@ -36,6 +36,7 @@ struct agent {
 	int stamp, bell, children; /* the stamp's file is also the agents' lock */
 	struct report standing;	   /* what every report repeats */
 	int64_t report_at;
+	bool is_behind; /* an order could not be passed on, for want of room on the disk */
 };
 
 static bool choose_folder(struct agent *agent, const struct hello *hello, struct error *err)
@@ -155,8 +156,10 @@ static bool carry_out(struct agent *agent, const struct order *order,
 
 	if (!arena_check(scratch, err))
 		return false;
-	if (is_folder(claim))
-		return claim_control(scratch, claim, &order->control, err);
+	if (is_folder(claim)) {
+		agent->is_behind |= !claim_control(scratch, claim, &order->control, err);
+		return true;
+	}
 	if (order->control.stop) {
 		run.progress = PROGRESS_ENDED;
 		run.ending.cause = END_DELETED;
@@ -184,9 +187,9 @@ static bool survey_claim(struct agent *agent, const char *name, const struct ord
 		return false;
 	if (orders && !orders_find(orders, run.job, run.attempt)) {
 		if (run.progress != PROGRESS_RUNNING)
-			return tree_remove(claim, err);
-		if (!claim_control(scratch, claim, &(struct control){ .stop = true }, err))
-			return false;
+			return claim_forget(scratch, claim, err);
+		agent->is_behind |=
+			!claim_control(scratch, claim, &(struct control){ .stop = true }, err);
 	}
 	list_add(scratch, runs, run);
 	return true;
@@ -230,6 +233,9 @@ static bool act_and_report(struct agent *agent, const struct orders *orders, str
 
 	if (!lock_byte(agent->stamp, 0, agent->folder, NULL, err))
 		return false;
+	/* Not in the answer itself, or they would be sent again without pause. */
+	report.wants_orders = agent->is_behind && !orders;
+	agent->is_behind &= !orders;
 	bool ok = !orders || accept_stamp(agent, orders->stamp, err);
 	for (size_t i = 0; ok && orders && i < orders->list.n; i++)
 		ok = carry_out(agent, &orders->list.at[i], &report.runs, err);

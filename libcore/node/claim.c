@@ -12,6 +12,7 @@
 #include "libcore/node/workspace.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,7 +49,7 @@ bool claim_control(struct arena *arena, const char *claim, const struct control 
 	bool written = file_replace(arena, path, buf_bytes(&wanted), VOLATILE, err);
 	bell_ring(claim_file(arena, claim, "bell"),
 		  control->stop ? RING_CONTROL | RING_STOP : RING_CONTROL);
-	return written || (control->stop && stored.size);
+	return written;
 }
 
 static bool start_shepherd(struct arena *arena, const char *claim, const struct order *order,
@@ -90,17 +91,52 @@ bool claim_conclude(struct arena *arena, const char *claim, const struct claim_s
 		    struct error *err)
 {
 	struct claim_state result = *state;
-	const struct account *owner;
 
-	/* What the job made impossible to remove is no reason to keep its result back. */
-	if (*state->scratch && owner_recall(arena, state->owner, &owner, err))
-		BEST_EFFORT(workspace_remove(state->scratch, owner, err));
-	cgroup_remove(state->cgroup);
 	if (result.run.progress == PROGRESS_RUNNING)
 		result.run.progress = PROGRESS_ENDED;
 	result.members = (struct member_list){ 0 };
 	return record_save(arena, claim_file(arena, claim, "result"), &claim_state_schema, &result,
 			   DURABLE, err);
+}
+
+void claim_clean_up(struct arena *arena, const struct claim_state *state)
+{
+	const struct account *owner;
+	struct error ignored;
+
+	if (*state->scratch && access(state->scratch, F_OK) == 0 &&
+	    owner_recall(arena, state->owner, &owner, &ignored))
+		BEST_EFFORT(workspace_remove(state->scratch, owner, &ignored));
+	cgroup_remove(state->cgroup);
+}
+
+/* The result goes last, or what remained would look like a job that had lost its shepherd. */
+bool claim_forget(struct arena *arena, const char *claim, struct error *err)
+{
+	return tree_remove(claim_file(arena, claim, "status"), err) &&
+	       tree_remove(claim_file(arena, claim, "started"), err) && tree_remove(claim, err);
+}
+
+void claim_note_prologue(struct arena *arena, const char *claim, pid_t pid)
+{
+	struct process process;
+	struct error ignored;
+
+	if (procfs_read(pid, &process))
+		BEST_EFFORT(record_save(arena, claim_file(arena, claim, "prologue"), &member_schema,
+					&(struct member){ pid, process.born }, VOLATILE, &ignored));
+}
+
+static void end_prologue(struct arena *arena, const char *claim)
+{
+	struct process process;
+	struct member noted;
+	struct error ignored;
+
+	if (record_load(arena, claim_file(arena, claim, "prologue"), &member_schema, &noted,
+			&ignored) &&
+	    noted.pid > 1 && procfs_read((pid_t)noted.pid, &process) && process.born == noted.born)
+		BEST_EFFORT(kill(-process.pid, SIGKILL));
 }
 
 enum file_state { ABSENT, DAMAGED, FOUND };
@@ -121,7 +157,7 @@ static bool load_state(struct arena *arena, const char *claim, const char *name,
 	return errno == ENOENT || errno == EBADMSG || errno == EISDIR || errno == EFBIG;
 }
 
-bool claim_is_tended(struct arena *arena, const char *claim, bool *tended, struct error *err)
+static bool is_tended(struct arena *arena, const char *claim, bool *tended, struct error *err)
 {
 	int lock;
 
@@ -150,9 +186,9 @@ static bool wind_up(struct arena *arena, const char *claim, struct claim_state *
 		return true; /* it keeps its cores until its last process is gone */
 	state->date_ms = clock_date_ms();
 	state->run.progress = PROGRESS_ENDED;
-	if (!claim_conclude(arena, claim, state, err))
-		return false;
-	if (same_boot)
+	claim_clean_up(arena, state);
+	/* On a full disk it is wound up again next time, with the same outcome. */
+	if (claim_conclude(arena, claim, state, err) && same_boot)
 		hook_run_unwatched(arena, &state->epilogue);
 	return true;
 }
@@ -188,20 +224,27 @@ static bool latest_state(struct arena *arena, const char *claim, struct claim_st
 	bool tended;
 
 	/* The lock first: once it is free, the files have stopped changing. */
-	if (!claim_is_tended(arena, claim, &tended, err) ||
+	if (!is_tended(arena, claim, &tended, err) ||
 	    !load_state(arena, claim, "result", state, &result, err))
 		return false;
 	if (result == FOUND && state->interrupted)
 		judge_interruption(arena, state);
+	if (result == FOUND && tended)
+		state->run.progress = PROGRESS_RUNNING;
+	else if (result == FOUND)
+		claim_clean_up(arena, state);
 	if (result == FOUND)
 		return true;
 	if (!load_state(arena, claim, "started", state, &started, err) ||
 	    !load_state(arena, claim, "status", &status, &running, err))
 		return false;
-	if (result == ABSENT && started == ABSENT && running == ABSENT)
-		return presume(state, tended, PROGRESS_REFUSED,
-			       "its supervisor ended before it could record the start; is the "
-			       "node's disk full?");
+	if (result == ABSENT && started == ABSENT && running == ABSENT) {
+		if (!tended)
+			end_prologue(arena, claim);
+		return presume(
+			state, tended, PROGRESS_REFUSED,
+			"its supervisor was killed, or found the disk full, before the start");
+	}
 	if (result == DAMAGED || (started != FOUND && running != FOUND))
 		return presume(state, tended, PROGRESS_ENDED,
 			       "its records on the node are damaged");

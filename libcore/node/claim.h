@@ -5,10 +5,12 @@
  *     lock      held from before the shepherd starts until it exits
  *     launch    struct launch, from the agent
  *     control   struct control, from the agent; `bell` tells the shepherd to read it again
+ *     prologue  struct member: the prologue's process, if there is one
  *     started   struct claim_state, durable, written before anything of the job runs
  *     door      the socket at which the job's owner may visit (see model/visit.h)
  *     status    struct claim_state, rewritten while it runs
- *     result    struct claim_state, durable, written when nothing of the job is left
+ *     result    struct claim_state, durable, written when its last process is gone; the
+ *               epilogue and the cleaning up come after, under the lock
  *
  * With the lock free: `result` means ended, `started` alone means lost, and neither means that
  * nothing has run. Nothing of the owner's is here; that is in the workspace.
@@ -54,11 +56,8 @@ const char *agent_bell(struct arena *arena, const char *state_folder);
 MUST_CHECK bool claim_launch(struct arena *arena, const char *claim, const struct order *order,
 			     bool shared, struct error *err);
 
-/* Whether its shepherd lives. */
-MUST_CHECK bool claim_is_tended(struct arena *arena, const char *claim, bool *tended,
-				struct error *err);
-
-/* Tells the shepherd, if this differs from what it was last told. */
+/* Tells the shepherd, if this differs from what it was last told. A stop arrives even on failure.
+ */
 MUST_CHECK bool claim_control(struct arena *arena, const char *claim, const struct control *control,
 			      struct error *err);
 
@@ -66,8 +65,17 @@ MUST_CHECK bool claim_control(struct arena *arena, const char *claim, const stru
 MUST_CHECK bool claim_inspect(struct arena *arena, const char *claim, struct run_status *run,
 			      struct error *err);
 
-/* Removes the workspace and the cgroup, and writes the result. */
+/* Writes the result. */
 MUST_CHECK bool claim_conclude(struct arena *arena, const char *claim,
 			       const struct claim_state *state, struct error *err);
+
+/* Removes the workspace and the cgroup, as far as the job has left that possible. */
+void claim_clean_up(struct arena *arena, const struct claim_state *state);
+
+/* So that it can be ended if the shepherd dies. */
+void claim_note_prologue(struct arena *arena, const char *claim, pid_t pid);
+
+/* Removes a claim that has no shepherd. */
+MUST_CHECK bool claim_forget(struct arena *arena, const char *claim, struct error *err);
 
 #endif

@@ -12,6 +12,7 @@
 #define CHECK_PATIENCE_S 15 /* less than the head waits for a first report */
 #define RECHECK_S 30
 #define ROOM_NEEDED MIB
+#define OLD_RESULTS_KEPT_MS (SECOND_MS * 7 * 24 * 3600) /* in case that spool is put back */
 
 int64_t health_deadline(const struct health *health)
 {
@@ -77,11 +78,15 @@ static struct text_list jobs_of_other_spools(struct arena *arena, const char *ow
 		return numbers;
 	for (size_t i = 0; i < claims.gl_pathc; i++) {
 		const char *claim = claims.gl_pathv[i], *name = path_base(claim);
-		bool tended;
+		struct run_status run = { 0 };
 
-		if (!text_after(claim, own) && strlen(path_folder(arena, claim)) == strlen(own) &&
-		    claim_is_tended(arena, claim, &tended, &ignored) && tended)
+		if (text_after(claim, own) || strlen(path_folder(arena, claim)) != strlen(own) ||
+		    !claim_inspect(arena, claim, &run, &ignored))
+			continue;
+		if (run.progress == PROGRESS_RUNNING)
 			list_add(arena, &numbers, arena_text(arena, name, strspn(name, DIGITS)));
+		else if (run.ended_ms_ago > OLD_RESULTS_KEPT_MS)
+			BEST_EFFORT(claim_forget(arena, claim, &ignored));
 	}
 	globfree(&claims);
 	return numbers;

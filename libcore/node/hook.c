@@ -4,6 +4,7 @@
 #include "libcore/base/privilege.h"
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,7 +40,9 @@ bool hook_start(struct arena *arena, const struct hook_call *call, struct errand
 {
 	struct text_list command = { 0 }, environment = process_words(arena, environ);
 
-	list_add(arena, &command, call->path);
+	/* So that it has a limit even if nobody is left to watch it. */
+	text_add(arena, &command, "timeout", "-s", "KILL",
+		 format_integer(arena, call->patience_s + 1), call->path, NULL);
 	text_add_all(arena, &command, &call->arguments);
 	list_each (variable, &call->variables)
 		variable_put(arena, &environment, *variable);

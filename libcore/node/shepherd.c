@@ -80,11 +80,13 @@ static bool run_prologue(struct shepherd *shepherd, struct error *err)
 	struct hook_call call = job_hook(shepherd, HOOK_PROLOGUE);
 	struct errand errand;
 
-	if (*call.path && !hook_start(shepherd->arena, &call, &errand, err))
+	if (!*call.path)
+		return true;
+	if (!hook_start(shepherd->arena, &call, &errand, err))
 		return blame_node(shepherd, err);
-	if (*call.path)
-		errand_await(&errand);
-	if (!*call.path || !errand.status)
+	claim_note_prologue(shepherd->arena, shepherd->claim, errand.pid);
+	errand_await(&errand);
+	if (!errand.status)
 		return true;
 	error_set(err, ERROR_SYSTEM, "the prologue on %s %s", process_host(shepherd->arena),
 		  errand.summary);
@@ -189,7 +191,6 @@ static void run_job(struct shepherd *shepherd, bool shared, struct error *err)
 		 !watch_job(shepherd, &control, err))
 		BEST_EFFORT(blame_node(shepherd, err));
 	fd_close(&shepherd->door);
-	run_epilogue(shepherd);
 }
 
 static void tell_owner(struct shepherd *shepherd)
@@ -221,7 +222,6 @@ static bool record_end(struct shepherd *shepherd, struct error *err)
 {
 	bool has_run = shepherd->state.run.progress != PROGRESS_REFUSED;
 
-	shepherd->state.date_ms = clock_date_ms();
 	while (!claim_conclude(&shepherd->scratch, shepherd->claim, &shepherd->state, err)) {
 		if (!is_folder(shepherd->claim))
 			return false;
@@ -247,10 +247,15 @@ static bool tend(struct shepherd *shepherd, bool shared, struct error *err)
 	shepherd->state.boot_id = procfs_boot_id(arena);
 	shepherd->state.cookie = shepherd->launch.cookie;
 	run_job(shepherd, shared, err);
+	/* Before anything that takes time, as a restart meanwhile must not have it run again. */
+	shepherd->state.date_ms = clock_date_ms();
+	bool recorded = claim_conclude(arena, shepherd->claim, &shepherd->state, err);
 	/* With no owner found, there is nobody to write as. */
 	if (!shared || shepherd->workspace.owner)
 		tell_owner(shepherd);
-	return record_end(shepherd, err);
+	run_epilogue(shepherd);
+	claim_clean_up(arena, &shepherd->state);
+	return (recorded && !*shepherd->state.run.remark) || record_end(shepherd, err);
 }
 
 bool shepherd_run(struct arena *arena, const char *claim, bool shared, struct error *err)
