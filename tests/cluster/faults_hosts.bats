@@ -83,11 +83,10 @@ load faults
 @test "a job that an orderly shutdown ends runs again" {
 	begin cn1
 	start alice
-	# As systemd does at the end: services first, and then all that is left.
+	# Services stop first, and then all that is left.
 	signal_on cn1 TERM sshd
 	wait_until is_down cn1
-	mapfile -t left < <(pids_on cn1 "$SHEPHERD" && on cn1 pgrep -o -U alice -x bash)
-	on cn1 kill -TERM "${left[@]}"
+	signal_on cn1 TERM "$SHEPHERD"
 	wait_until none_on cn1 "$SHEPHERD"
 	reboot_host cn1
 	release alice "$job"
@@ -158,6 +157,8 @@ load faults
 	assert_all_clear
 }
 
+runs_nothing_of() { ! on cn1 pgrep -r D,R,S,T -U "$1" >/dev/null; }
+
 @test "a node with a full disk takes no job, can still stop one, keeps results until it has room, and returns" {
 	prepare cn1 cn2
 	small_disk cn1
@@ -168,8 +169,7 @@ load faults
 	fill_disk cn1
 	release alice "$job"
 	as bob head qdel "$deleted"
-	no_script_runs() { ! on cn1 pgrep -U alice,bob >/dev/null; }
-	wait_until no_script_runs
+	wait_until runs_nothing_of alice,bob
 	wait_until eval '[[ $(on head pbsnodes -l) == cn1*"is full"* ]]'
 	assert_outcome carol "$(submit carol "$BRIEF")" 7 cn2
 	waiting=$(submit carol "$BRIEF" -l host=cn1)
@@ -177,6 +177,29 @@ load faults
 	assert_outcome alice "$job" 7 cn1
 	assert_outcome bob "$deleted" 271 cn1
 	assert_outcome carol "$waiting" 7 cn1
+	assert_all_clear
+}
+
+@test "on a full disk, a signal and a dead shepherd that cannot be recorded do not hold up a deletion" {
+	prepare cn1
+	configure 'node "cn1" { cores = 3 }'
+	small_disk cn1
+	connect
+	start alice
+	lost=$job shepherd=$(pids_on cn1 "$SHEPHERD")
+	start bob
+	signalled=$job
+	start carol
+	fill_disk cn1
+	on cn1 kill -KILL "$shepherd"
+	as bob head qsig -s CONT "$signalled"
+	as carol head qdel "$job"
+	wait_until runs_nothing_of alice,carol
+	free_disk cn1
+	release bob "$signalled"
+	assert_outcome alice "$lost" -4 cn1
+	assert_outcome bob "$signalled" 7 cn1
+	assert_outcome carol "$job" 271 cn1
 	assert_all_clear
 }
 

@@ -113,6 +113,18 @@ hurried() { "$@" || { on head sched && false; }; }
 	assert_all_clear
 }
 
+@test "the agent is killed before and after it writes a deletion down, and the job is still stopped" {
+	begin cn1
+	for when in before after; do
+		start alice
+		kill_at cn1 "$AGENT" "$when" rename /control
+		as alice head qdel "$job"
+		assert_outcome alice "$job" 271 cn1
+		is_tripped cn1
+	done
+	assert_all_clear
+}
+
 @test "the agent is killed while it forgets a job, and the epilogue does not run again" {
 	begin cn1
 	waiting_hook cn1 epilogue
