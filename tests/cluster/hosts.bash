@@ -178,6 +178,18 @@ start_cron() {
 
 # ---- Clusters
 
+# manual_steps HEADING: the commands that the administrator's guide displays first under that heading.
+manual_steps() {
+	sed -n "/^\.S[hs] $1\$/,/^\.Ed/p" "$SANDBOX/srv/source/man/tickq-admin.7" |
+		sed -e '1,/^\.Bd/d' -e '$d' -e 's/^\\&//' | grep .
+}
+
+# follow_manual HOST FOLDER HEADING: the administrator types them there.
+follow_manual() {
+	local steps
+	steps=$(manual_steps "$3") && as admin "$1" sh -exc "cd $2; $steps" </dev/null
+}
+
 # cluster_up [STAGE [HOST...]]: a new cluster in place of the present one, with those hosts booted.
 #   bare       has the accounts and no tickq
 #   installed  has the package on each host

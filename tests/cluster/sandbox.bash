@@ -82,7 +82,7 @@ provide_package() {
 	fi
 	cp -a "$SANDBOX/srv/source" "$TMPDIR/package"
 	(cd "$TMPDIR/package" && env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin TMPDIR="$TMPDIR" \
-		DEB_BUILD_OPTIONS=noautodbgsym dpkg-buildpackage --build=binary --no-sign --no-pre-clean) >"$log" 2>&1 ||
+		DEB_BUILD_OPTIONS=noautodbgsym dpkg-buildpackage --build=binary --no-sign) >"$log" 2>&1 ||
 		die "the package did not build: $(tail -n 30 "$log")"
 	mv "$TMPDIR"/tickq_*.deb "$SANDBOX/srv"
 	if [ -d "$1/obj" ]; then

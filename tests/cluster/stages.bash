@@ -49,7 +49,7 @@ make_bare() {
 
 make_installed() {
 	cluster_up bare head
-	as admin head sh -c 'cd /srv && sudo apt install ./tickq_*.deb' </dev/null
+	follow_manual head /srv "Installing the package"
 	clone_head
 }
 
