@@ -279,15 +279,17 @@ assert_nothing_left() {
 	assert_equal "$(output_of alice "$job" | xargs)" "y released"
 }
 
-@test "qsig -s USR1 leaves pbs_tmrsh its command's status" {
-	as alice head tee patient >/dev/null <<<"trap 'touch signalled' USR1; $WAITER; exit 5"
-	job=$(submit alice 'trap : USR1; pbs_tmrsh cn2 sh patient' "${TWO_NODES[@]}")
-	wait_for_start alice "$job"
+@test "qsig -s USR1 reaches the first node alone, and leaves pbs_tmrsh its command's status" {
+	as alice head tee patient >/dev/null <<<"trap 'touch signalled.\$1' USR1; touch ready.\$1; $WAITER; exit 5"
+	job=$(submit alice 'trap : USR1; (trap : USR1; pbs_tmrsh cn2 sh patient cn2; echo $?) &
+		pbs_tmrsh cn1 sh patient cn1; echo $?; wait' "${TWO_NODES[@]}")
+	wait_until test -e "$(home alice)/ready.cn1" -a -e "$(home alice)/ready.cn2"
 	as alice head qsig -s USR1 "$job"
-	wait_until test -e "$(home alice)/signalled"
+	wait_until test -e "$(home alice)/signalled.cn1"
 	release alice "$job"
-	wait_for_end "$job"
-	assert_equal "$(output_of alice "$job") $(attribute "$job" Exit_status)" "released 5"
+	assert_succeeds "$job"
+	assert_equal "$(output_of alice "$job" | sort | xargs)" "5 5 released released"
+	[ ! -e "$(home alice)/signalled.cn2" ]
 }
 
 @test "pbs_tmrsh and qrsh refuse a host that is not the job's, and another user's name" {
