@@ -50,8 +50,9 @@ static bool answer(const struct account *caller, struct bytes request, struct bu
 
 	spool_close(service.spool);
 	return ok &&
-	       (reply->size <= MESSAGE_LIMIT ||
-		fail(err, ERROR_SYSTEM, "the answer is over the limit of 128mb; name fewer jobs"));
+	       (reply->size <= MESSAGE_LIMIT || fail(err, ERROR_SYSTEM,
+						     "the answer is over the limit of 128mb; ask "
+						     "about some jobs, by their ids or with -u"));
 }
 
 static bool serve(struct arena *arena, struct channel *channel, struct error *err)

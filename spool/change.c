@@ -10,10 +10,9 @@ static bool charge_run(struct txn *txn, const struct job *run, int64_t ended, st
 {
 	double seconds = (double)run->used.wall_ms / SECOND_MS;
 	struct usage charge = {
-		.project = run->project,
+		.project = txn->policy->ignore_projects ? "" : run->project,
 		.user = run->owner,
-		.core_seconds =
-			usage_of_run(resources_total(&run->resources).cores, seconds, txn->policy),
+		.core_seconds = usage_of_run(job_cores(run), seconds, txn->policy),
 		.as_of = ended,
 	};
 

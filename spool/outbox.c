@@ -12,10 +12,14 @@
 	((struct bytes){ (const char *)&(uint64_t){ htobe64((uint64_t)(number)) }, \
 			 sizeof(uint64_t) })
 
+static int64_t next_number(struct txn *txn)
+{
+	return txn_commit_number(txn) * LETTERS_IN_A_COMMIT + txn->letters++;
+}
+
 bool outbox_post(struct txn *txn, const struct job *job, enum event_kind event, struct error *err)
 {
-	struct letter letter = { txn_commit_number(txn) * LETTERS_IN_A_COMMIT + txn->letters++,
-				 *job, event };
+	struct letter letter = { next_number(txn), *job, event };
 	struct job_detail detail;
 
 	if (!detail_load(txn, job->id.number, &detail, err))
@@ -33,4 +37,18 @@ bool outbox_first(struct txn *txn, struct letter *letter, bool *found, struct er
 bool outbox_remove(struct txn *txn, int64_t number, struct error *err)
 {
 	return table_delete(txn, TABLE_OUTBOX, LETTER_KEY(number), err);
+}
+
+bool outbox_defer(struct txn *txn, int64_t *number, struct error *err)
+{
+	struct letter letter;
+	bool found;
+
+	if (!table_get(txn, TABLE_OUTBOX, LETTER_KEY(*number), &letter_schema, &letter, &found,
+		       err) ||
+	    !outbox_remove(txn, *number, err))
+		return false;
+	*number = letter.number = next_number(txn);
+	return !found || table_put(txn, TABLE_OUTBOX, LETTER_KEY(letter.number), &letter_schema,
+				   &letter, err);
 }

@@ -11,6 +11,8 @@ MUST_CHECK bool outbox_post(struct txn *txn, const struct job *job, enum event_k
 /* The oldest. */
 MUST_CHECK bool outbox_first(struct txn *txn, struct letter *letter, bool *found,
 			     struct error *err);
+/* Gives it a new number, at the back. */
+MUST_CHECK bool outbox_defer(struct txn *txn, int64_t *number, struct error *err);
 MUST_CHECK bool outbox_remove(struct txn *txn, int64_t number, struct error *err);
 
 #endif

@@ -57,9 +57,9 @@ bool good_config_load(struct txn *txn, void *text, struct error *err)
 	return table_get(txn, TABLE_META, TEXT_KEY("config"), NULL, text, &found, err);
 }
 
-bool good_config_store(struct txn *txn, struct bytes text, struct error *err)
+bool good_config_store(struct txn *txn, void *context, struct error *err)
 {
-	struct bytes stored;
+	struct bytes stored, text = *(const struct bytes *)context;
 
 	return good_config_load(txn, &stored, err) &&
 	       (bytes_equal(stored, text) ||

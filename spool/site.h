@@ -22,7 +22,7 @@ MUST_CHECK bool usage_load(struct txn *txn, struct usage_list *usage, struct err
 MUST_CHECK bool usage_charge(struct txn *txn, const struct usage *charge, struct error *err);
 
 /* Empty if none was stored. Storing the same text again writes nothing. */
-MUST_CHECK transaction_fn good_config_load; /* into a struct bytes */
-MUST_CHECK bool good_config_store(struct txn *txn, struct bytes text, struct error *err);
+MUST_CHECK transaction_fn good_config_load;  /* into a struct bytes */
+MUST_CHECK transaction_fn good_config_store; /* from one */
 
 #endif

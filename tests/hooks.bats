@@ -45,9 +45,11 @@ logged() { grep -qF "$1" "$TICKQ_HOME/spool/tickq.log"; }
 	local_node 'cores = 1' 'autostart = false'
 	hook prologue '[ "$4" != cursed ] || exit 2'
 	submit 'touch ran' -N cursed
-	is_held() { sched 2>/dev/null && state_is 1 H; }
+	# Each try is brought forward, as the pauses between them grow.
+	is_held() { qalter -a 202001010000 1 2>/dev/null; sched && state_is 1 H; }
 	wait_until is_held
-	assert_contains "$(tracejob 1)" 'sent back 20 times'
+	assert_contains "$(tracejob 1)" 'sent back 10 times'
+	assert_equal "$(pbsnodes -l)" ""
 	assert_absent ran
 	submit true
 	sched --until-idle 3>&-

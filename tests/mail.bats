@@ -68,6 +68,14 @@ subjects() { sed -nE 's/^Subject: Job ([^.]*)\.[^ ]*/\1/p' letters | sort | past
 	assert_equal "$(subjects)" '1 (STDIN) finished'
 }
 
+@test "mail that must wait holds up no other" {
+	sed -i '2a case $* in *nowhere*) exit 75 ;; esac' sendmail
+	submit true -m b -M x@nowhere.invalid
+	submit true -m b
+	run_all
+	assert_equal "$(subjects)" '2 (STDIN) started'
+}
+
 @test "mail that sendmail refuses is dropped, and holds up no other" {
 	echo 67 >status
 	submit true -m be

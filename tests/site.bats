@@ -87,3 +87,9 @@ bad_config() { configure '# the site' "$1" && refuses pbsnodes 1 tickq.conf:2 "$
 		node "localhost" { properties = {"big mem"} } | cannot be asked for
 	END
 }
+
+@test "whole nodes count against a queue's max_cores" {
+	quiet_site 'queue "small" { max_cores = 4 }'
+	assert_refused 188 'it would hold 8 cores, having its nodes to itself, and queue small allows 4' \
+		qsub -l select=1,place=excl -- true
+}

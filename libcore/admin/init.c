@@ -79,11 +79,6 @@ static bool use_cron(const struct admin *admin, struct error *err)
 	return true;
 }
 
-static bool store_config(struct txn *txn, void *text, struct error *err)
-{
-	return good_config_store(txn, *(const struct bytes *)text, err);
-}
-
 static bool make_spool(struct arena *arena, const struct account *site, struct error *err)
 {
 	struct service service = { .instance = shared_instance };
@@ -92,7 +87,7 @@ static bool make_spool(struct arena *arena, const struct account *site, struct e
 	bool ok = account_become(site, err) && service_open(&service, arena, err) &&
 		  instance_read_config(arena, &shared_instance, &text, err) &&
 		  instance_parse_config(arena, &shared_instance, text, &config, err) &&
-		  spool_write(service.spool, arena, store_config, &text, err);
+		  spool_write(service.spool, arena, good_config_store, &text, err);
 
 	spool_close(service.spool);
 	return ok;

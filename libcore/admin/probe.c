@@ -120,8 +120,8 @@ static const char *cure_for(const struct prober *prober, const struct probe *pro
 				    name);
 	if (strstr(cause, "nosuid") || strstr(cause, "NoNewPrivs") || strstr(cause, "protocol"))
 		return "";
-	if (strstr(cause, "Host key") || strstr(cause, "ermission denied") ||
-	    strstr(cause, "setuid") || strstr(cause, "not found"))
+	if (peer_was_refused(&probe->link.failure) || strstr(cause, "setuid") ||
+	    strstr(cause, "not found"))
 		return arena_printf(prober->arena,
 				    "run qadm node add %s, and see that sshd there admits the "
 				    "user " SITE_ACCOUNT,

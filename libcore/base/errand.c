@@ -4,7 +4,6 @@
 #include "libcore/base/file.h"
 #include "libcore/base/text.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -72,8 +71,7 @@ bool errand_is_over(struct errand *errand)
 		sum_up(errand, WIFEXITED(status) ? "exited with status" : "was ended by signal",
 		       WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
 	} else if (errand->pid && clock_boot_ms() >= errand->deadline) {
-		/* Not waited for: on a dead mount it may never die. */
-		BEST_EFFORT(kill(-errand->pid, SIGKILL));
+		process_end(errand->pid);
 		errand->status = ERRAND_TIMED_OUT;
 		sum_up(errand, "did not end within", errand->patience_s);
 	}

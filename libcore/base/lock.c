@@ -79,8 +79,8 @@ bool lock_byte(int fd, int byte, const char *what, pid_t *ended, struct error *e
 			     holder.l_type != F_UNLCK;
 		if (known && clock_boot_ms() > deadline)
 			return fail(err, ERROR_SYSTEM,
-				    "%s is still locked after %d seconds, by process %d; continue "
-				    "or end that process",
+				    "%s is still locked after %d seconds, by process %d; try "
+				    "again, or have that process ended",
 				    what, LOCK_PATIENCE_S, (int)holder.l_pid);
 		if (known && ended && holder.l_pid > 0 && is_stuck(&suspect, holder.l_pid) &&
 		    kill(holder.l_pid, SIGKILL) == 0)

@@ -7,8 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define PARTING_MS 100 /* for ssh to say why it hung up */
@@ -169,6 +167,11 @@ static bool await(struct peer *peer, bool message, int64_t deadline, struct erro
 	return *words ? fail(err, ERROR_SYSTEM, "%s", words) : ok;
 }
 
+bool peer_was_refused(const struct error *err)
+{
+	return strstr(err->text, "Permission denied") || strstr(err->text, "Host key");
+}
+
 bool peer_may_recover(const struct error *err)
 {
 	static const char *const signs[] = { "onnection",	  "kex_exchange",  "No route",
@@ -177,7 +180,7 @@ bool peer_may_recover(const struct error *err)
 
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
 		if (strstr(err->text, signs[i]))
-			return !strstr(err->text, "Permission denied");
+			return !peer_was_refused(err);
 	return false;
 }
 
@@ -214,11 +217,9 @@ void peer_hang_up(struct peer *peer)
 void peer_end(struct peer *peer)
 {
 	/* It is reaped only here, so its number cannot have been given out again. */
-	bool dying = peer->pid > 0 && (kill(-peer->pid, SIGKILL) == 0 || errno == ESRCH);
-
+	if (peer->pid > 0)
+		process_end(peer->pid);
 	peer_hang_up(peer);
-	if (dying)
-		BEST_EFFORT(waitpid(peer->pid, NULL, 0));
 	peer->pid = 0;
 }
 

@@ -49,7 +49,8 @@ MUST_CHECK bool peer_await_message(struct peer *peer, int64_t deadline, struct e
 MUST_CHECK bool peer_reach(struct peer *peer, const struct text_list *command, bool patient,
 			   struct error *err);
 
-/* Whether a failure looks like one of the connection, rather than a refusal. */
+/* By ssh's words: whether a failure is one of keys, on either side; or one of the connection. */
+bool peer_was_refused(const struct error *err);
 bool peer_may_recover(const struct error *err);
 
 /* On one line; valid until the peer is closed. */

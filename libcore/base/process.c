@@ -1,6 +1,7 @@
 #include "libcore/base/process.h"
 
 #include "libcore/base/buf.h"
+#include "libcore/base/clock.h"
 #include "libcore/base/file.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
@@ -16,7 +17,10 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#define LONGEST_WAIT_US 500000
 
 static char **to_array(struct arena *arena, const struct text_list *list)
 {
@@ -109,6 +113,15 @@ bool process_spawn(struct arena *arena, const struct spawn *child, pid_t *pid, s
 		return false;
 	errno = spawn(argv, variables, child, pid);
 	return !errno || fail_errno(err, "cannot start %s", argv[0]);
+}
+
+void process_end(pid_t child)
+{
+	if (kill(-child, SIGKILL) != 0 && errno != ESRCH)
+		return;
+	for (int64_t nap = 50; nap < LONGEST_WAIT_US && waitpid(child, NULL, WNOHANG) == 0;
+	     nap *= 2)
+		clock_nap_us(nap);
 }
 
 void process_exec(struct arena *arena, const struct text_list *command,

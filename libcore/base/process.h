@@ -22,6 +22,10 @@ struct spawn {
 MUST_CHECK bool process_spawn(struct arena *arena, const struct spawn *child, pid_t *pid,
 			      struct error *err);
 
+/* Kills a child and its process group, and waits a moment only: on a dead mount it may never die.
+ */
+void process_end(pid_t child);
+
 /* Closes every descriptor above 2. */
 MUST_CHECK bool process_close_others(struct error *err);
 

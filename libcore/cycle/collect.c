@@ -8,13 +8,23 @@
 #include "spool/site.h"
 
 /* After so many refusals by a prologue, the job is held rather than sent round for ever. */
-#define SETBACK_LIMIT 20
+#define SETBACK_LIMIT 10
+
+/* Beyond hook_timeout, for every sister to be ready. */
+#define SISTER_PATIENCE_S 120
+
+/* A node that cannot take jobs is treated as down for a while, so that they go elsewhere. */
+struct refusal {
+	struct link *link;
+	const char *cause;
+};
 
 struct collection {
 	struct cycle *cycle;
 	struct collected news;
 	struct text_list troubles; /* told once they are committed */
 	struct job_list placed;
+	struct LIST_OF(struct refusal) refusals;
 };
 
 static bool finish(struct txn *txn, struct job *job, struct ending ending, int64_t ended_ms,
@@ -41,17 +51,32 @@ static bool conclude(struct txn *txn, struct job *job, struct error *err)
 	if (outcome.kind == OUTCOME_ENDED)
 		return finish(txn, job, outcome.ending, outcome.ended_ms, err);
 	job->reruns += outcome.kind == OUTCOME_RERUN;
-	job->setbacks = outcome.kind == OUTCOME_RERUN ? 0 : job->setbacks + 1;
+	job->shunned = outcome.kind == OUTCOME_RERUN ? "" : outcome.node;
+	if (outcome.kind != OUTCOME_NODE_FAILED)
+		job->setbacks = outcome.kind == OUTCOME_SENT_BACK ? job->setbacks + 1 : 0;
+	/* At once the first time; then after 2, 4, 8 ... seconds. */
+	if (outcome.kind == OUTCOME_SENT_BACK && job->setbacks > 1 && job->setbacks < SETBACK_LIMIT)
+		job->not_before = txn->now + (INT64_C(1) << (job->setbacks - 1));
 	if (!requeue(txn, job, outcome.ending.text, err))
 		return false;
-	if (job->state != JOB_PENDING || outcome.ending.cause != END_NOT_STARTED ||
-	    job->setbacks < SETBACK_LIMIT)
+	if (job->state != JOB_PENDING || job->setbacks < SETBACK_LIMIT)
 		return true;
 	job->holds |= HOLD_SYSTEM;
 	job->setbacks = 0;
 	return job_change(
 		txn, job, EVENT_HELD,
 		arena_printf(txn->arena, "because it was sent back %d times", SETBACK_LIMIT), err);
+}
+
+/* For a job whose script has surely not been sent, so that no word from that node is needed. */
+static bool give_up_part(struct txn *txn, struct collection *collection, struct job *job,
+			 struct part *part, const char *why, struct error *err)
+{
+	const struct run_status refusal = { .progress = PROGRESS_REFUSED,
+					    .ending = { .cause = END_LOST, .text = why } };
+
+	collection->news.jobs_changed |= part_update(job, part, &refusal, txn->now_ms);
+	return parts_remaining(job) ? job_store(txn, job, err) : conclude(txn, job, err);
 }
 
 static bool apply_run(struct txn *txn, struct collection *collection, struct job *job,
@@ -67,6 +92,10 @@ static bool apply_run(struct txn *txn, struct collection *collection, struct job
 			 arena_printf(txn->arena, "job %s on %s: %s",
 				      job_label(txn->arena, job, ""), part->node, run->remark));
 	collection->news.jobs_changed |= part->stage == STAGE_ENDED;
+	if (part != job->parts.at && part->stage == STAGE_CLAIMED &&
+	    txn->now - job->started > collection->cycle->config.hook_timeout + SISTER_PATIENCE_S)
+		return give_up_part(txn, collection, job, part, "it did not get ready in time",
+				    err);
 	if (!parts_remaining(job))
 		return conclude(txn, job, err);
 	return !(news || was_away) || job_store(txn, job, err);
@@ -96,7 +125,7 @@ static void note_node_news(struct txn *txn, struct collection *collection, const
 			     format_size(arena, node->configured.memory));
 }
 
-static bool apply_report(struct txn *txn, struct collection *collection, const struct link *link,
+static bool apply_report(struct txn *txn, struct collection *collection, struct link *link,
 			 struct node_record *record, struct error *err)
 {
 	static const struct run_status forgotten = {
@@ -122,6 +151,12 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 		lost.used = part->used;
 		lost.session = job->session;
 		busy = true;
+		if (run && run->progress == PROGRESS_REFUSED &&
+		    run->ending.cause != END_NOT_STARTED)
+			list_add(txn->arena, &collection->refusals,
+				 (struct refusal){ link, arena_printf(txn->arena,
+								      "it cannot start jobs: %s",
+								      run->ending.text) });
 		if ((run || amnesia || part->stage != STAGE_SENT) &&
 		    !apply_run(txn, collection, job, part, run ? run : &lost, err))
 			return false;
@@ -151,23 +186,20 @@ static bool apply_report(struct txn *txn, struct collection *collection, const s
 static bool miss_node(struct txn *txn, struct collection *collection, struct job *job,
 		      const char *node, struct error *err)
 {
-	const struct part *part = part_on(job, node);
+	struct part *part = part_on(job, node);
 
 	if (!part || part->stage == STAGE_ENDED)
 		return true;
-	if (parts_await_sisters(job) && !parts_are_ending(job)) {
-		collection->news.jobs_changed = true;
-		job->setbacks++;
-		return requeue(txn, job,
-			       arena_printf(txn->arena, "%s went down before it began", node), err);
-	}
+	if (parts_await_sisters(job))
+		return give_up_part(txn, collection, job, part, "it went down before the job began",
+				    err);
 	if (job->wait.cause == WAIT_NODE_AWAY)
 		return true;
 	job->wait = (struct wait){ .cause = WAIT_NODE_AWAY, .subject = part->node };
 	return job_store(txn, job, err);
 }
 
-static bool apply_failure(struct txn *txn, struct collection *collection, const struct link *link,
+static bool apply_failure(struct txn *txn, struct collection *collection, struct link *link,
 			  struct node_record *record, struct error *err)
 {
 	collection->news.nodes_changed = true;
@@ -192,7 +224,7 @@ static bool collect(struct txn *txn, void *context, struct error *err)
 	if (!jobs_placed(txn, &collection->placed, err))
 		return false;
 	list_each (each, &collection->cycle->links) {
-		const struct link *link = *each;
+		struct link *link = *each;
 		struct node_record record;
 
 		if (!link->has_report && !link->has_failure)
@@ -203,20 +235,6 @@ static bool collect(struct txn *txn, void *context, struct error *err)
 			return false;
 	}
 	return true;
-}
-
-/* A node that cannot take jobs is treated as down for a while, so that they go elsewhere. */
-static void drop_if_refusing(struct link *link, const struct job_list *placed)
-{
-	list_each (job, placed) {
-		const struct run_status *run = report_find(&link->report, job->id, job->attempt);
-
-		if (run && run->progress == PROGRESS_REFUSED) {
-			link_fail(link, arena_printf(&link->memory, "it cannot start jobs: %s",
-						     run->ending.text));
-			return;
-		}
-	}
 }
 
 bool cycle_collect(struct cycle *cycle, struct collected *news, struct error *err)
@@ -235,8 +253,10 @@ bool cycle_collect(struct cycle *cycle, struct collected *news, struct error *er
 			continue;
 		link->has_report = link->passed_over = false;
 		link->state = LINK_UP;
-		drop_if_refusing(link, &collection.placed);
 	}
+	list_each (refusal, &collection.refusals)
+		if (refusal->link->state == LINK_UP)
+			link_fail(refusal->link, refusal->cause);
 	*news = collection.news;
 	return true;
 }

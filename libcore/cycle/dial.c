@@ -60,8 +60,11 @@ static void consider(struct dialler *dialler, const struct node *node,
 	bool needed = has_claims || dialler->job_waits;
 	bool may_dial = has_claims || node_is_local(node) || dialler->under_way < DIALS_AT_ONCE;
 
-	if (record && record->offline && !has_claims)
+	if (record && record->offline && !has_claims) {
+		if (link && !link_awaits_answer(link))
+			link_cut(link);
 		return;
+	}
 	if (!link && (needed || !record || down) && may_dial)
 		link = add_link(dialler->cycle, node->name);
 	if (!link)
@@ -90,6 +93,29 @@ static void consider(struct dialler *dialler, const struct node *node,
 	outlook->needs_answer |= needed;
 	if (!link->failures && dialler->now < link->dialled_at + BRISK_ANSWER_MS)
 		outlook->settled_at = MAX(outlook->settled_at, link->dialled_at + BRISK_ANSWER_MS);
+}
+
+static bool same_route(struct arena *arena, const struct node *a, const struct node *b)
+{
+	return text_is(a->address, b->address) && text_is(a->agent, b->agent) &&
+	       text_is(a->state_folder, b->state_folder) &&
+	       text_is(text_join(arena, &a->ssh_options, "\n"),
+		       text_join(arena, &b->ssh_options, "\n"));
+}
+
+void dial_drop_outdated(struct cycle *cycle, const struct node_record_list *records)
+{
+	list_each (each, &cycle->links) {
+		struct link *link = *each;
+		const struct node_record *record = node_record_find(records, link->name);
+
+		if (link->state != LINK_UP || !record || record->has_claims ||
+		    link_awaits_answer(link))
+			continue;
+		const struct node *node = config_node(&cycle->config, link->name);
+		if (!node || !same_route(&cycle->scratch, node, &record->settings))
+			link_cut(link);
+	}
 }
 
 void dial_nodes(struct cycle *cycle, const struct node_record_list *records,

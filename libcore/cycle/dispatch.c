@@ -1,3 +1,4 @@
+#include "libcore/base/clock.h"
 #include "libcore/base/text.h"
 #include "libcore/cycle/launch.h"
 #include "libcore/model/parts.h"
@@ -20,6 +21,16 @@ struct dispatch {
 	struct LIST_OF(struct parcel) parcels;
 };
 
+/* Its clock started before the script's. In steps, so that its orders seldom change. */
+static int64_t sister_walltime(const struct job *job, const struct part *sister)
+{
+	int64_t lead_s = MAX(sister->used.wall_ms - job->used.wall_ms, 0) / SECOND_MS;
+
+	if (!job->resources.walltime || !job->parts.at->was_ready)
+		return 0;
+	return job->resources.walltime + (lead_s / SISTER_GRACE_S + 2) * SISTER_GRACE_S;
+}
+
 static struct order order_for(const struct job *job, const struct part *part)
 {
 	struct control control = {
@@ -36,8 +47,8 @@ static struct order order_for(const struct job *job, const struct part *part)
 		control.signals = job->signals;
 		control.cpu_elsewhere_ms =
 			control.cpu_time ? job->used.cpu_ms - part->used.cpu_ms : 0;
-	} else if (control.walltime) {
-		control.walltime += SISTER_GRACE_S;
+	} else {
+		control.walltime = sister_walltime(job, part);
 	}
 	return (struct order){ .job = job->id, .attempt = job->attempt, .control = control };
 }

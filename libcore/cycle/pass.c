@@ -38,6 +38,7 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 		if (!job_is_unsettled(txn, &snapshot->jobs, &snapshot->jobs.at[i], &pass->unsettled,
 				      err))
 			return false;
+	dial_drop_outdated(pass->cycle, &pass->records);
 	snapshot->nodes = site_nodes(txn->arena, &pass->cycle->config.nodes, &pass->records);
 	list_each (node, &snapshot->nodes) {
 		struct link *link = link_find(&pass->cycle->links, node->name);
@@ -126,6 +127,7 @@ static bool start_job(struct txn *txn, const struct start *start, struct error *
 	if (!found || job.state != JOB_PENDING || !online)
 		return true;
 	job.slots = start->slots;
+	job.cores_held = start->cores_held;
 	parts_begin(txn->arena, &job);
 	list_each (node, &nodes)
 		if (!mark_claims(txn, *node, err))

@@ -29,6 +29,18 @@ static bool remove_letter(struct txn *txn, void *postman, struct error *err)
 	return outbox_remove(txn, ((const struct postman *)postman)->letter, err);
 }
 
+static bool defer_letter(struct txn *txn, void *context, struct error *err)
+{
+	struct postman *postman = context;
+	int64_t number = postman->letter;
+
+	if (!outbox_defer(txn, &number, err))
+		return false;
+	if (!postman->first_deferred)
+		postman->first_deferred = number;
+	return true;
+}
+
 /* `failure` is NULL if it was sent. */
 static bool settle(struct postman *postman, struct cycle *cycle, const char *failure, bool passing,
 		   struct error *err)
@@ -40,12 +52,11 @@ static bool settle(struct postman *postman, struct cycle *cycle, const char *fai
 			    again ? " yet" : "", failure);
 	else
 		journal_say(cycle->spool, "mail about job %s was sent", postman->subject);
+	if (spool_write(cycle->spool, &cycle->scratch, again ? defer_letter : remove_letter,
+			postman, err))
+		return true;
 	postman->retry_at = clock_boot_ms() + RETRY_MS;
-	if (!again && !spool_write(cycle->spool, &cycle->scratch, remove_letter, postman, err))
-		return false;
-	if (!again)
-		postman->retry_at = 0;
-	return true;
+	return false;
 }
 
 static bool hand_over(struct postman *postman, struct cycle *cycle, const struct letter *letter,
@@ -91,6 +102,13 @@ bool postman_work(struct postman *postman, struct cycle *cycle, struct error *er
 	if (!spool_read(cycle->spool, &cycle->scratch, load_first, &first, err))
 		return false;
 	postman->has_more = first.found;
+	/* The round is over. */
+	if (first.found && postman->first_deferred &&
+	    first.letter.number >= postman->first_deferred) {
+		postman->first_deferred = 0;
+		postman->retry_at = clock_boot_ms() + RETRY_MS;
+		return true;
+	}
 	return !first.found || hand_over(postman, cycle, &first.letter, err);
 }
 

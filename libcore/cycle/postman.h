@@ -14,7 +14,8 @@ struct postman {
 	bool is_stale;	  /* it has waited too long for another try */
 	char subject[80]; /* its job */
 	bool has_more;
-	int64_t retry_at; /* on the boot clock */
+	int64_t first_deferred; /* in this round, of the letters that sendmail could not take yet */
+	int64_t retry_at;	/* on the boot clock */
 };
 
 MUST_CHECK bool postman_work(struct postman *postman, struct cycle *cycle, struct error *err);

@@ -33,11 +33,6 @@ struct scheduler {
 	int64_t last_pass_at, last_change_at; /* on the boot clock */
 };
 
-static bool store_config(struct txn *txn, void *text, struct error *err)
-{
-	return good_config_store(txn, *(const struct bytes *)text, err);
-}
-
 static bool adopt_config(struct scheduler *scheduler, struct arena *memory, struct bytes text,
 			 bool readable, struct error *err)
 {
@@ -54,7 +49,7 @@ static bool adopt_config(struct scheduler *scheduler, struct arena *memory, stru
 	if (scheduler->config_broken ?
 		    !instance_parse_config(memory, instance, good, &config, err) :
 		    !bytes_equal(good, text) &&
-			    !spool_write(cycle->spool, memory, store_config, &text, err))
+			    !spool_write(cycle->spool, memory, good_config_store, &text, err))
 		return false;
 	if (scheduler->config_broken && scheduler->options->linger_ms && scheduler->tenure.seated)
 		cycle_complain(cycle,

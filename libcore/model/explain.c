@@ -119,6 +119,11 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 		return arena_printf(arena, "waits for job %s to %s (dependency %s)",
 				    job_id_format(arena, awaited->on, awaited->on_array, server),
 				    awaited_deed[awaited->kind], dependency_names[awaited->kind]);
+	if (job->not_before > now && job->setbacks)
+		return arena_printf(arena,
+				    "the prologue on %s sent it back (see tracejob), and it is "
+				    "tried again at %s",
+				    job->shunned, format_time(arena, DATE_LAYOUT, job->not_before));
 	if (job->not_before > now)
 		return arena_printf(arena, "waits for its start time, %s",
 				    format_time(arena, DATE_LAYOUT, job->not_before));

@@ -23,7 +23,7 @@ SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available)
 
 SCHEMA(part, VALUE(1, part, node), CHOICE(2, part, stage, STAGE_COUNT),
        RECORD(3, part, used, consumption), RECORD(4, part, ending, ending), VALUE(5, part, refused),
-       VALUE(6, part, ended_ms));
+       VALUE(6, part, ended_ms), VALUE(7, part, was_ready));
 
 SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(3, job, revision), VALUE(4, job, name), VALUE(5, job, owner), VALUE(6, job, queue),
@@ -36,7 +36,7 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(24, job, signal_count), VALUES(25, job, signals), RECORD(26, job, used, consumption),
        RECORD(27, job, ending, ending), VALUE(28, job, reruns), RECORDS(29, job, parts, part),
        VALUE(30, job, interactive), VALUE(31, job, mail), VALUE(32, job, setbacks),
-       VALUE(33, job, deleted_by_owner));
+       VALUE(33, job, deleted_by_owner), VALUE(34, job, shunned), VALUE(35, job, cores_held));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 
@@ -71,9 +71,19 @@ bool job_is_placed(const struct job *job)
 	return job->slots.n > 0 && job->state != JOB_FINISHED;
 }
 
+int64_t job_cores(const struct job *job)
+{
+	return job->cores_held ? job->cores_held : resources_total(&job->resources).cores;
+}
+
+bool ending_is_success(const struct ending *ending)
+{
+	return ending->cause == END_EXITED && !ending->exit_code && !ending->signal;
+}
+
 bool job_succeeded(const struct job *job)
 {
-	return job->ending.cause == END_EXITED && !job->ending.exit_code && !job->ending.signal;
+	return ending_is_success(&job->ending);
 }
 
 const struct dependency *job_awaited(const struct job *job)

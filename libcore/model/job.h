@@ -102,6 +102,7 @@ struct part {
 	enum stage stage;
 	struct consumption used;
 	struct ending ending;
+	bool was_ready;
 	bool refused; /* nothing of the job has run there */
 	int64_t ended_ms;
 };
@@ -129,7 +130,9 @@ struct job {
 	int64_t reruns;		/* runs that had begun, and were lost */
 	struct slot_list slots; /* the script runs on the node of the first */
 	struct part_list parts; /* one for each of those nodes, in the same order */
-	int64_t setbacks;	/* times in a row that a node sent it back unstarted */
+	int64_t cores_held;	/* more than it asked for, if it has nodes to itself */
+	int64_t setbacks;	/* times in a row that a prologue sent it back */
+	const char *shunned;	/* the node that last sent it back unstarted */
 	bool deleted_by_owner;
 	int64_t session;
 	int64_t signal_count;
@@ -175,6 +178,9 @@ bool job_is_task(const struct job *job);
 
 /* Whether it has slots booked. */
 bool job_is_placed(const struct job *job);
+/* Those that it holds, or else those that it asks for. */
+int64_t job_cores(const struct job *job);
+bool ending_is_success(const struct ending *ending);
 bool job_succeeded(const struct job *job);
 
 /* The first dependency that is not yet met, or NULL. */

@@ -25,7 +25,7 @@ bool letter_is_due(const struct job *job, enum event_kind event)
 	if (job_is_task(job) && !(job->mail & MAIL_EACH_TASK))
 		return false;
 	if (event == EVENT_STARTED)
-		return job->mail & MAIL_BEGIN && !job->setbacks;
+		return job->mail & MAIL_BEGIN && !text_given(job->shunned);
 	return event == EVENT_ENDED && ((job->mail & MAIL_END && job->started) ||
 					(job->mail & MAIL_ABORT && was_aborted(job)));
 }

@@ -83,7 +83,7 @@ static void forget_run(struct job *job)
 	job->signals = (struct int_list){ 0 };
 	job->used = (struct consumption){ 0 };
 	job->parts = (struct part_list){ 0 };
-	job->started = job->session = job->signal_count = 0;
+	job->cores_held = job->started = job->session = job->signal_count = 0;
 }
 
 bool job_advance(struct job *job, enum event_kind event, int64_t now, struct error *err)

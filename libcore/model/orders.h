@@ -109,7 +109,8 @@ struct run_status {
 	struct job_id job;
 	int64_t attempt;
 	enum progress progress;
-	bool ready; /* its prologue is done, and its door is open */
+	bool ready;   /* its prologue is done, and its door is open */
+	bool is_idle; /* it has no process, and waits for visitors */
 	int64_t session;
 	struct consumption used;
 	struct ending ending;

@@ -30,7 +30,7 @@ bool part_holds_slot(const struct job *job, const struct slot *slot)
 bool parts_await_sisters(const struct job *job)
 {
 	for (size_t i = 1; i < job->parts.n; i++)
-		if (job->parts.at[i].stage < STAGE_READY)
+		if (!job->parts.at[i].was_ready)
 			return true;
 	return false;
 }
@@ -59,6 +59,7 @@ bool part_update(struct job *job, struct part *part, const struct run_status *ru
 	bool news = stage != part->stage || part->used.wall_ms != run->used.wall_ms;
 
 	part->stage = stage;
+	part->was_ready |= stage == STAGE_READY;
 	part->used = run->used;
 	if (stage == STAGE_ENDED) {
 		part->ending = run->ending;
@@ -84,7 +85,7 @@ bool part_update(struct job *job, struct part *part, const struct run_status *ru
 static const struct part *culprit_of(const struct job *job)
 {
 	const struct ending *script = &job->parts.at->ending;
-	bool succeeded = script->cause == END_EXITED && !script->exit_code && !script->signal;
+	bool succeeded = ending_is_success(script);
 
 	if (script->cause != END_EXITED &&
 	    (script->cause != END_DELETED || job->state == JOB_STOPPING ||
@@ -103,7 +104,7 @@ static const struct part *culprit_of(const struct job *job)
 struct outcome parts_outcome(struct arena *arena, const struct job *job)
 {
 	const struct part *first = job->parts.at, *culprit = culprit_of(job);
-	struct outcome outcome = { OUTCOME_ENDED, first->ending, first->ended_ms };
+	struct outcome outcome = { OUTCOME_ENDED, culprit->node, first->ending, first->ended_ms };
 	enum end_cause cause = outcome.ending.cause = culprit->ending.cause;
 	bool never_launched =
 		culprit != first && first->ending.cause == END_DELETED && !job->session;
@@ -112,7 +113,7 @@ struct outcome parts_outcome(struct arena *arena, const struct job *job)
 		outcome.ending.text =
 			arena_printf(arena, "%s (on %s)", culprit->ending.text, culprit->node);
 	if (culprit->refused || (never_launched && cause != END_NOT_STARTED)) {
-		outcome.kind = OUTCOME_NOT_BEGUN;
+		outcome.kind = cause == END_NOT_STARTED ? OUTCOME_SENT_BACK : OUTCOME_NODE_FAILED;
 		outcome.ending.text = arena_printf(arena, "%s could not take it: %s", culprit->node,
 						   culprit->ending.text);
 	} else if (job->state == JOB_RECALLED && cause == END_DELETED) {

@@ -30,7 +30,13 @@ const struct part *parts_remaining(const struct job *job);
 bool part_update(struct job *job, struct part *part, const struct run_status *run, int64_t now_ms);
 
 struct outcome {
-	enum { OUTCOME_ENDED, OUTCOME_NOT_BEGUN, OUTCOME_RERUN } kind;
+	enum {
+		OUTCOME_ENDED,
+		OUTCOME_NODE_FAILED, /* before the script began */
+		OUTCOME_SENT_BACK,   /* by a prologue */
+		OUTCOME_RERUN
+	} kind;
+	const char *node;     /* whose word decided it */
 	struct ending ending; /* its text says why, if the job is to be queued again */
 	int64_t ended_ms;
 };

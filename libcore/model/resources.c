@@ -140,7 +140,11 @@ static bool within_limits(const struct resources *resources, struct error *err)
 		    !in_range("threads", chunk->threads, 0, CORE_LIMIT, err))
 			return false;
 	struct amount total = resources_total(resources);
-	return in_range("kinds of chunk", (int64_t)resources->chunks.n, 1, CHUNK_KIND_LIMIT, err) &&
+	int64_t properties = 0;
+	list_each (chunk, &resources->chunks)
+		properties += (int64_t)chunk->properties.n;
+	return in_range("node properties", properties, 0, PROPERTY_LIMIT, err) &&
+	       in_range("kinds of chunk", (int64_t)resources->chunks.n, 1, CHUNK_KIND_LIMIT, err) &&
 	       in_range("chunks", resources_chunk_count(resources), 1, CHUNK_LIMIT, err) &&
 	       in_range("cores", total.cores, 1, CORE_LIMIT, err) &&
 	       in_range("bytes of memory", total.memory, 0, SIZE_LIMIT, err) &&

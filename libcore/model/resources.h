@@ -8,6 +8,7 @@
 #define CHUNK_KIND_LIMIT 1024 /* different ones */
 #define CORE_LIMIT 1000000    /* cores or MPI ranks in a job; cores in a node */
 #define GPU_LIMIT 100000
+#define PROPERTY_LIMIT 4096    /* named by a job, in all its chunks */
 #define COUNT_LIMIT 1000000000 /* of a counted resource */
 
 struct amount {

@@ -12,10 +12,12 @@
 #include "libcore/node/workspace.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define ATTEMPTS_LOOKED_BACK 100
 #define SHUTDOWN_MS (20 * SECOND_MS) /* by when sshd has stopped */
 
 SCHEMA(member, VALUE(1, member, pid), VALUE(2, member, born));
@@ -115,6 +117,27 @@ bool claim_forget(struct arena *arena, const char *claim, struct error *err)
 {
 	return tree_remove(claim_file(arena, claim, "status"), err) &&
 	       tree_remove(claim_file(arena, claim, "started"), err) && tree_remove(claim, err);
+}
+
+void claim_await_earlier(struct arena *arena, const char *claim)
+{
+	struct job_id job;
+	int64_t attempt;
+
+	if (!claim_name_parse(path_base(claim), &job, &attempt))
+		return;
+	for (int64_t earlier = MAX(attempt - ATTEMPTS_LOOKED_BACK, 1); earlier < attempt;
+	     earlier++) {
+		int lock = open(
+			claim_file(arena,
+				   claim_folder(arena, path_folder(arena, claim), job, earlier),
+				   "lock"),
+			O_RDWR | O_CLOEXEC);
+
+		while (lock >= 0 && lock_is_held(lock))
+			clock_nap_us(50000);
+		fd_close(&lock);
+	}
 }
 
 void claim_note_prologue(struct arena *arena, const char *claim, pid_t pid)

@@ -72,6 +72,10 @@ MUST_CHECK bool claim_conclude(struct arena *arena, const char *claim,
 /* Removes the workspace and the cgroup, as far as the job has left that possible. */
 void claim_clean_up(struct arena *arena, const struct claim_state *state);
 
+/* Waits until no earlier attempt at the same task has a shepherd here, nor so an epilogue to come.
+ */
+void claim_await_earlier(struct arena *arena, const char *claim);
+
 /* So that it can be ended if the shepherd dies. */
 void claim_note_prologue(struct arena *arena, const char *claim, pid_t pid);
 

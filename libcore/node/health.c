@@ -12,6 +12,7 @@
 #define CHECK_PATIENCE_S 15 /* less than the head waits for a first report */
 #define RECHECK_S 30
 #define ROOM_NEEDED MIB
+#define OLD_SISTERS_KEPT_MS (SECOND_MS * 30 * 24 * 3600)
 #define OLD_RESULTS_KEPT_MS (SECOND_MS * 7 * 24 * 3600) /* in case that spool is put back */
 
 int64_t health_deadline(const struct health *health)
@@ -83,7 +84,12 @@ static struct text_list jobs_of_other_spools(struct arena *arena, const char *ow
 		if (text_after(claim, own) || strlen(path_folder(arena, claim)) != strlen(own) ||
 		    !claim_inspect(arena, claim, &run, &ignored))
 			continue;
-		if (run.progress == PROGRESS_RUNNING)
+		/* No head will stop an idle sister now, and its script may yet want it. */
+		if (run.progress == PROGRESS_RUNNING && run.is_idle &&
+		    run.used.wall_ms > OLD_SISTERS_KEPT_MS)
+			BEST_EFFORT(claim_control(arena, claim, &(struct control){ .stop = true },
+						  &ignored));
+		else if (run.progress == PROGRESS_RUNNING && !run.is_idle)
 			list_add(arena, &numbers, arena_text(arena, name, strspn(name, DIGITS)));
 		else if (run.ended_ms_ago > OLD_RESULTS_KEPT_MS)
 			BEST_EFFORT(claim_forget(arena, claim, &ignored));

@@ -1,6 +1,7 @@
 #include "libcore/node/owner.h"
 
 #include "libcore/base/process.h"
+#include "libcore/base/text.h"
 
 static struct account *find_person(struct arena *arena, const char *name, struct error *err)
 {
@@ -30,6 +31,9 @@ bool owner_find(struct arena *arena, const struct launch *launch, const struct a
 
 	if (!account)
 		return false;
+	/* Root's prologue may well make a path of it. */
+	if (!char_in(*launch->label, DIGITS) || !text_only(launch->label, LETTERS DIGITS "[].-_"))
+		return fail(err, ERROR_DENIED, "\"%.80s\" is not the id of a job", launch->label);
 	if (account->uid != launch->owner_id)
 		return fail(err, ERROR_DENIED,
 			    "%s has user id %" PRId64

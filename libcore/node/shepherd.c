@@ -182,6 +182,7 @@ static void run_job(struct shepherd *shepherd, bool shared, struct error *err)
 		BEST_EFFORT(end_unstarted(shepherd, err));
 		return;
 	}
+	claim_await_earlier(shepherd->arena, shepherd->claim);
 	if (!is_wanted(shepherd, &control, err) || !run_prologue(shepherd, err))
 		return;
 	shepherd->state.epilogue = job_hook(shepherd, HOOK_EPILOGUE);

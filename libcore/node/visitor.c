@@ -74,9 +74,7 @@ static bool knock(struct arena *arena, struct visitor *visitor, const struct doo
 		command = peer_ssh_command(arena, &options, door->address, &command);
 	return peer_reach(&visitor->peer, &command, !here, err) ||
 	       fail(err, ERROR_SYSTEM, "cannot reach the job on %s: %s%s", door->node, err->text,
-		    strstr(err->text, "ermission denied") || strstr(err->text, "Host key") ?
-			    "; your ssh there must work with no prompt" :
-			    "");
+		    peer_was_refused(err) ? "; your ssh there must work with no prompt" : "");
 }
 
 static struct window own_window(void)

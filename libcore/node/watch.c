@@ -169,6 +169,7 @@ static void save_status(struct shepherd *shepherd, const struct process_list *fa
 	struct claim_state status = shepherd->state;
 	struct error ignored;
 
+	status.run.is_idle = shepherd->idling && !family->n;
 	list_each (process, family)
 		list_add(&shepherd->scratch, &status.members,
 			 (struct member){ process->pid, process->born });
@@ -194,6 +195,9 @@ static void sample(struct shepherd *shepherd)
 	    used->wall_ms > TERMINAL_PATIENCE_S * SECOND_MS)
 		stop(shepherd, END_NOT_STARTED,
 		     "its qsub -I was no longer there to attach a terminal");
+	/* Its owner can send SIGCONT too. */
+	if (shepherd->suspended_since)
+		family_signal(&family, SIGSTOP);
 	if (claim_is_gone())
 		stop(shepherd, END_LOST, "its node's state folder was removed");
 
@@ -312,6 +316,7 @@ static void watch(struct shepherd *shepherd)
 			sample(shepherd);
 		if (clock_boot_ms() >= shepherd->kill_at) {
 			signal_all(shepherd, SIGKILL);
+			BEST_EFFORT(cgroup_kill(shepherd->state.cgroup));
 			shepherd->kill_at = clock_boot_ms() + KILL_REPEAT_MS;
 		}
 	}

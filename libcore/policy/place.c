@@ -164,6 +164,22 @@ bool place(struct placer *placer, const char *queue, const struct resources *res
 	return true;
 }
 
+int64_t place_cores_held(const struct placer *placer, const struct resources *resources)
+{
+	bool *counted = resources->exclusive ?
+				arena_alloc(placer->arena, placer->nodes->n, sizeof *counted) :
+				NULL;
+	int64_t cores = 0;
+
+	if (!counted)
+		return resources_total(resources).cores;
+	list_each (piece, &placer->pieces) {
+		cores += counted[piece->node] ? 0 : placer->nodes->at[piece->node].capacity.cores;
+		counted[piece->node] = true;
+	}
+	return cores;
+}
+
 bool amount_check(struct arena *arena, struct amount asked, const char *where, struct amount there,
 		  const char *holder, struct error *err)
 {
@@ -249,7 +265,7 @@ static bool name_misfit(struct arena *arena, const struct site_node_list *nodes,
 }
 
 bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue,
-		 const struct resources *resources, struct error *err)
+		 const struct resources *resources, int64_t *cores_held, struct error *err)
 {
 	struct vacancy *empty = arena_alloc(arena, nodes->n, sizeof *empty);
 	struct placer placer = { .arena = arena, .nodes = nodes };
@@ -259,8 +275,10 @@ bool place_check(struct arena *arena, const struct site_node_list *nodes, const 
 		return out_of_memory(err);
 	for (size_t i = 0; i < nodes->n; i++)
 		empty[i] = (struct vacancy){ nodes->at[i].capacity, true };
-	if (place(&placer, queue, resources, empty))
+	if (place(&placer, queue, resources, empty)) {
+		*cores_held = place_cores_held(&placer, resources);
 		return true;
+	}
 	list_each (node, nodes)
 		if (!text_listed(&node->barred_queues, queue))
 			list_add(arena, &usable, *node);

@@ -41,6 +41,10 @@ struct placer {
 bool place(struct placer *placer, const char *queue, const struct resources *resources,
 	   const struct vacancy *vacancies);
 
+/* After a success: the cores that others lose, which for an exclusive job are all those of its
+ * nodes. */
+int64_t place_cores_held(const struct placer *placer, const struct resources *resources);
+
 /* ERROR_TOO_LARGE if more is asked than there is: "it asks for N cores<where>, and <holder> M". */
 MUST_CHECK bool amount_check(struct arena *arena, struct amount asked, const char *where,
 			     struct amount there, const char *holder, struct error *err);
@@ -48,6 +52,6 @@ MUST_CHECK bool amount_check(struct arena *arena, struct amount asked, const cha
 /* Whether the job would fit if the nodes were empty. If not, ERROR_TOO_LARGE gives both numbers. */
 MUST_CHECK bool place_check(struct arena *arena, const struct site_node_list *nodes,
 			    const char *queue, const struct resources *resources,
-			    struct error *err);
+			    int64_t *cores_held, struct error *err);
 
 #endif

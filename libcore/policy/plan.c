@@ -117,6 +117,7 @@ static void start_placed(struct planner *planner, const struct job *job)
 
 		start.index = *last = indices_after(&job->array.untouched, *last);
 	}
+	start.cores_held = place_cores_held(&planner->placer, &job->resources);
 	start.slots = bookings_add(&planner->bookings, &job->resources, &planner->placer.pieces,
 				   planner->now);
 	count_in(planner, planner->counted_now, &job->resources, 1);
@@ -242,6 +243,22 @@ static struct wait refuse(struct planner *planner, const struct job *job)
 	return wait;
 }
 
+/* Without the node that last sent it back. */
+static bool fits_elsewhere(struct planner *planner, const struct job *job)
+{
+	const struct site_node_list *nodes = &planner->snapshot->nodes;
+
+	for (size_t i = 0; text_given(job->shunned) && i < nodes->n; i++) {
+		if (!text_is(nodes->at[i].name, job->shunned))
+			continue;
+		planner->views[VIEW_SPARE][i] = (struct vacancy){ 0 };
+		bool found = fits(planner, job, VIEW_SPARE);
+		refresh(planner, i);
+		return found;
+	}
+	return false;
+}
+
 /* Returns how many of the turn's starts are dealt with. */
 static int64_t serve(struct planner *planner, const struct turn *turn)
 {
@@ -252,7 +269,7 @@ static int64_t serve(struct planner *planner, const struct turn *turn)
 		*wait = planner->last_wait;
 		return turn->starts;
 	}
-	if (fits(planner, job, VIEW_SPARE)) {
+	if (fits_elsewhere(planner, job) || fits(planner, job, VIEW_SPARE)) {
 		start_placed(planner, job);
 		return 1;
 	}

@@ -15,6 +15,7 @@ struct start {
 	const struct job *job; /* in the snapshot */
 	int64_t index;	       /* of the task, if the job is an array; else the job's own */
 	struct slot_list slots;
+	int64_t cores_held;
 };
 
 struct plan {

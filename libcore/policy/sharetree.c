@@ -27,7 +27,7 @@ static struct branch *child_for(struct arena *arena, struct branch *parent, cons
 
 static double cores_of(const struct job *job)
 {
-	return (double)resources_total(&job->resources).cores;
+	return (double)job_cores(job);
 }
 
 static void add_job(struct arena *arena, struct branch *root, const struct job *job,
@@ -46,8 +46,7 @@ static void add_job(struct arena *arena, struct branch *root, const struct job *
 		list_add(arena, &leaf->turns, (struct turn){ job, starts });
 		return;
 	}
-	double so_far = usage_of_run(resources_total(&job->resources).cores,
-				     (double)(now - job->started), policy);
+	double so_far = usage_of_run(job_cores(job), (double)(now - job->started), policy);
 	for (struct branch *branch = leaf; branch; branch = branch->parent) {
 		branch->cores_ahead += cores_of(job);
 		branch->usage += so_far;

@@ -79,7 +79,11 @@ static const char *managers_deed(const struct request *request, const struct job
 	case REQUEST_SUSPEND:
 	case REQUEST_RESUME:
 		return "suspend or resume a job";
+	case REQUEST_SIGNAL:
+		return job->state == JOB_SUSPENDED ? "signal a suspended job" : NULL;
 	case REQUEST_RERUN:
+		if (job->state == JOB_SUSPENDED)
+			return "rerun a suspended job";
 		return request->force ? "requeue a job that may still be running" : NULL;
 	case REQUEST_HOLD:
 		return request->holds & ~HOLD_USER ? "set holds other than u" : NULL;

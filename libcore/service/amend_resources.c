@@ -115,7 +115,7 @@ static bool apply_walltime(struct arena *arena, const struct queue *queue, bool 
 {
 	int64_t *walltime = &job->resources.walltime;
 
-	if (!*walltime && entering)
+	if (!*walltime && (entering || queue->max_walltime))
 		*walltime = queue->default_walltime ? queue->default_walltime : queue->max_walltime;
 	return !queue->max_walltime || *walltime <= queue->max_walltime ||
 	       fail(err, ERROR_TOO_LARGE, "it asks for a walltime of %s, and queue %s allows %s",
@@ -147,7 +147,7 @@ static bool apply_sizes(struct arena *arena, const struct queue *queue, struct j
 
 /* Looking at this host's hardware takes time, so it is done only if the records will not do. */
 static bool check_fit(struct txn *txn, const struct call *call, const struct job *job,
-		      struct error *err)
+		      int64_t *held, struct error *err)
 {
 	struct node_record_list records;
 
@@ -156,12 +156,12 @@ static bool check_fit(struct txn *txn, const struct call *call, const struct job
 	const struct node_record *local = node_record_find(&records, LOCAL_NODE);
 	struct site_node_list nodes = site_nodes(txn->arena, &call->config.nodes, &records);
 	if (local && local->detected.cores &&
-	    place_check(txn->arena, &nodes, job->queue, &job->resources, err))
+	    place_check(txn->arena, &nodes, job->queue, &job->resources, held, err))
 		return true;
 	if (!call_node_records(txn, call, &records, err))
 		return false;
 	nodes = site_nodes(txn->arena, &call->config.nodes, &records);
-	return place_check(txn->arena, &nodes, job->queue, &job->resources, err);
+	return place_check(txn->arena, &nodes, job->queue, &job->resources, held, err);
 }
 
 bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
@@ -171,7 +171,10 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 	const struct queue *queue = config_queue(&call->config, job->queue);
 	bool entering = job->state == JOB_NEW || *wanted->queue;
 	struct arena *arena = txn->arena;
+	int64_t held;
 
+	if (wanted->foreign.n > PROPERTY_LIMIT)
+		return fail(err, ERROR_VALUE, "the job names over %d resources", PROPERTY_LIMIT);
 	if (!entering && !wanted->wish.given && !wanted->foreign.n)
 		return true;
 	queue = queue ? queue : &call->config.any_queue;
@@ -181,6 +184,13 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 		return false;
 	list_each (chunk, &job->resources.chunks)
 		chunk->host = call_node_name(arena, call, chunk->host);
-	return job_is_placed(job) ||
-	       (apply_sizes(arena, queue, job, err) && check_fit(txn, call, job, err));
+	if (job_is_placed(job))
+		return true;
+	if (!apply_sizes(arena, queue, job, err) || !check_fit(txn, call, job, &held, err))
+		return false;
+	return !queue->most.cores || held <= queue->most.cores ||
+	       fail(err, ERROR_TOO_LARGE,
+		    "it would hold %" PRId64
+		    " cores, having its nodes to itself, and queue %s allows %" PRId64,
+		    held, job->queue, queue->most.cores);
 }

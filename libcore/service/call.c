@@ -1,5 +1,6 @@
 #include "libcore/service/call.h"
 
+#include "libcore/base/clock.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/node/hardware.h"
@@ -23,6 +24,15 @@ static void add_unknown(struct call *call, const char *subject)
 	call_add_failure(call, subject, &(struct error){ .kind = ERROR_UNKNOWN_JOB });
 }
 
+bool call_check_time(const struct call *call, struct error *err)
+{
+	return !call->deadline || clock_boot_ms() < call->deadline ||
+	       fail(err, ERROR_SYSTEM,
+		    "this would keep others waiting for over %d seconds, so nothing was changed; "
+		    "name fewer jobs at a time",
+		    WRITE_PATIENCE_S);
+}
+
 /* A request that changes jobs keeps none of them, so each is given memory of its own. */
 static bool visit_job(struct txn *txn, struct call *call, struct job_id id, visitor_fn *visit,
 		      struct error *err)
@@ -32,7 +42,7 @@ static bool visit_job(struct txn *txn, struct call *call, struct job_id id, visi
 	bool found;
 
 	txn->arena = call->writes ? &scratch : lasting;
-	bool ok = job_find(txn, id, &job, &found, err);
+	bool ok = call_check_time(call, err) && job_find(txn, id, &job, &found, err);
 	if (ok && found && !visit(txn, call, &job, err)) {
 		ok = err->kind != ERROR_SYSTEM;
 		if (ok)

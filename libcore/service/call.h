@@ -8,6 +8,9 @@
 #include "libcore/model/snapshot.h"
 #include "spool/spool.h"
 
+/* How long a user of a shared instance may hold the spool's lock. */
+#define WRITE_PATIENCE_S 5
+
 struct call {
 	const struct instance *instance;
 	const struct account *account;
@@ -20,6 +23,7 @@ struct call {
 	struct reply reply;
 	struct arena *arena; /* the reply's */
 	bool writes, changed;
+	int64_t deadline; /* on the boot clock; 0 for none */
 	int64_t ranges_seen;
 	struct int_list to_purge;
 };
@@ -38,6 +42,7 @@ typedef bool visitor_fn(struct txn *txn, struct call *call, struct job *job, str
 MUST_CHECK bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit,
 				 struct error *err);
 
+MUST_CHECK bool call_check_time(const struct call *call, struct error *err);
 void call_add_failure(struct call *call, const char *subject, const struct error *cause);
 
 /* The node records, with what this host has now standing in for a record that is missing or

@@ -109,7 +109,7 @@ static bool ask_gate(struct arena *arena, const struct instance *instance, struc
 	if (!remote)
 		return fail(err, ERROR_SYSTEM, "%s%s%s", in_doubt ? "the gate: " : "", err->text,
 			    cure);
-	if (strstr(err->text, "ermission denied") || strstr(err->text, "Host key"))
+	if (peer_was_refused(err))
 		cure = "; your ssh there must work with no prompt, by a key of yours or by qadm "
 		       "node add --host-based";
 	return fail(err, ERROR_SYSTEM, "cannot ask the head, %s: %s%s", instance->head, err->text,

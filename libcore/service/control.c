@@ -4,6 +4,7 @@
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
+#include "spool/site.h"
 
 #include <signal.h>
 
@@ -22,18 +23,46 @@ static bool for_live_tasks(struct txn *txn, struct call *call, const struct job 
 
 	if (job->array.live && !jobs_live(txn, job->id.number, &family, err))
 		return false;
-	list_each (task, &family)
-		if (job_is_task(task) && !act(txn, call, task, err) && err->kind == ERROR_SYSTEM)
+	list_each (task, &family) {
+		if (!job_is_task(task))
+			continue;
+		if (!call_check_time(call, err))
 			return false;
+		if (!access_check_change(call, task, err))
+			call_add_failure(call, job_label(txn->arena, task, call->reply.server),
+					 err);
+		else if (!act(txn, call, task, err) && err->kind == ERROR_SYSTEM)
+			return false;
+	}
+	return true;
+}
+
+/* On nodes that answer, its owner's force would only give away cores that are still in use. */
+static bool may_abandon(struct txn *txn, const struct call *call, const struct job *job,
+			bool *allowed, struct error *err)
+{
+	struct node_record record;
+
+	*allowed = call->is_manager;
+	list_each (part, &job->parts) {
+		if (!node_record_load(txn, part->node, &record, err))
+			return false;
+		*allowed |= part->stage != STAGE_ENDED && record.down_since;
+	}
 	return true;
 }
 
 static bool abandon(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
 	const char *why = arena_printf(txn->arena, "deleted by force by %s", call->caller);
+	bool allowed;
 
 	if (job_is_array(job))
 		return for_live_tasks(txn, call, job, abandon, err);
+	if (!may_abandon(txn, call, job, &allowed, err))
+		return false;
+	if (!allowed)
+		return true;
 	return job_end(txn, job,
 		       (struct ending){ .cause = END_DELETED, .signal = SIGKILL, .text = why },
 		       txn->now_ms, err);

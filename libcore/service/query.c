@@ -115,6 +115,18 @@ static void drop_repeats(struct arena *arena, const struct request *request, str
 		*jobs = sorted;
 }
 
+/* A job may have thousands, and only a full listing shows more than the one that it waits for. */
+static void trim_dependencies(struct job_list *jobs)
+{
+	list_each (job, jobs) {
+		const struct dependency *awaited = job_awaited(job);
+
+		if (awaited)
+			job->dependencies.at += awaited - job->dependencies.at;
+		job->dependencies.room = job->dependencies.n = awaited != NULL;
+	}
+}
+
 bool handle_list(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct request *request = &call->request;
@@ -123,6 +135,8 @@ bool handle_list(struct txn *txn, struct call *call, struct error *err)
 	    ((!request->names.n || request->queues.n) && !list_all(txn, call, err)))
 		return false;
 	drop_repeats(txn->arena, request, &call->reply.jobs);
+	if (!request->details)
+		trim_dependencies(&call->reply.jobs);
 	return !request->details || add_details(txn, call, err);
 }
 
@@ -172,6 +186,7 @@ bool handle_queues(struct txn *txn, struct call *call, struct error *err)
 {
 	if (!jobs_live(txn, EVERY_JOB, &call->reply.jobs, err))
 		return false;
+	trim_dependencies(&call->reply.jobs);
 	list_each (name, &call->request.queues) {
 		if (call_queue(txn->arena, call, *name, err))
 			add_queue(call, *name);

@@ -1,10 +1,14 @@
 #include "libcore/service/service.h"
 
+#include "libcore/base/clock.h"
 #include "libcore/base/text.h"
 #include "libcore/service/access.h"
 #include "libcore/service/call.h"
 #include "libcore/service/wake.h"
+#include "spool/journal.h"
 #include "spool/site.h"
+
+#include <sys/resource.h>
 
 enum {
 	WRITES = 1 << 0,
@@ -60,6 +64,8 @@ static bool transact(struct txn *txn, void *context, struct error *err)
 	call->reply =
 		(struct reply){ .server = spool_identity(txn->spool)->server, .now = txn->now };
 	call->changed = false;
+	if (call->writes && !call->is_manager)
+		call->deadline = clock_boot_ms() + WRITE_PATIENCE_S * SECOND_MS;
 	txn->policy = &call->config.policy;
 	return handlers[call->request.kind].handle(txn, call, err);
 }
@@ -80,6 +86,18 @@ static void follow_up(const struct service *service, struct call *call, struct t
 			 arena_printf(call->arena, "%s; run sched yourself", err.text));
 }
 
+/* Or a user could keep what they do out of the log. */
+static bool check_can_log(const struct call *call, struct error *err)
+{
+	struct rlimit size;
+
+	return call->instance->kind == INSTANCE_PERSONAL || getrlimit(RLIMIT_FSIZE, &size) != 0 ||
+	       size.rlim_cur >= 2 * JOURNAL_LIMIT ||
+	       fail(err, ERROR_SYSTEM,
+		    "your limit on the size of files (ulimit -f) is too low for the spool and its "
+		    "log; use a shell without it");
+}
+
 static bool serve(const struct service *service, struct call *call, struct text_list *warnings,
 		  struct error *err)
 {
@@ -96,7 +114,8 @@ static bool serve(const struct service *service, struct call *call, struct text_
 	if ((call->writes || call->request.kind == REQUEST_DRY_RUN) && !access_identify(call, err))
 		return false;
 	if (call->writes)
-		return spool_write(service->spool, call->arena, transact, call, err);
+		return check_can_log(call, err) &&
+		       spool_write(service->spool, call->arena, transact, call, err);
 	return spool_read(service->spool, call->arena, transact, call, err);
 }
 

@@ -37,9 +37,10 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 		return fail(err, ERROR_VALUE,
 			    "the job has no name, or the path of its folder is over %d bytes",
 			    TEXT_LIMIT);
-	if (strlen(detail->token) > LABEL_LIMIT || (wanted->interactive && wanted->tasks.n))
-		return fail(err, ERROR_VALUE,
-			    "the job's token is too long, or it is an interactive array");
+	if (strlen(detail->token) > LABEL_LIMIT)
+		return fail(err, ERROR_VALUE, "the request's token is over %d bytes", LABEL_LIMIT);
+	if (wanted->interactive && wanted->tasks.n)
+		return fail(err, ERROR_VALUE, "an interactive job cannot be an array");
 	if (wanted->script.size > SCRIPT_LIMIT)
 		return fail(err, ERROR_SCRIPT,
 			    "the script is larger than the limit of 16mb; keep data in files of "
@@ -112,7 +113,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	if (!detail_store(txn, job.id.number, &detail, err) ||
 	    !script_store(txn, job.id.number, call->request.submission.script, err) ||
 	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) || !job_settle(txn, &job, err) ||
-	    !good_config_store(txn, call->config_text, err))
+	    !good_config_store(txn, &call->config_text, err))
 		return false;
 	return acknowledge(call, &job, &detail);
 }

@@ -198,9 +198,9 @@ static void placement(void)
 	add_chunk(&awkward, 1, (struct amount){ 5 });
 	add_chunk(&awkward, 1, (struct amount){ 4 });
 	add_chunk(&awkward, 3, (struct amount){ 3 });
-	CHECK(place_check(arena, &world.snapshot.nodes, "q", &awkward, err));
+	CHECK(place_check(arena, &world.snapshot.nodes, "q", &awkward, &(int64_t){ 0 }, err));
 	add_chunk(&too_wide, 1, (struct amount){ 64 });
-	CHECK(!place_check(arena, &world.snapshot.nodes, "q", &too_wide, err));
+	CHECK(!place_check(arena, &world.snapshot.nodes, "q", &too_wide, &(int64_t){ 0 }, err));
 	CHECK_MENTIONS(err->text, "64 cores on one node, and the largest node has 8");
 
 	add_simple(&world, 1, 0, 0);
@@ -297,7 +297,8 @@ static void random_workloads(void)
 		}
 		list_each (job, &world.snapshot.jobs)
 			CHECK((job->state != JOB_PENDING) ==
-			      place_check(arena, &world.snapshot.nodes, "q", &job->resources, err));
+			      place_check(arena, &world.snapshot.nodes, "q", &job->resources,
+					  &(int64_t){ 0 }, err));
 	}
 }
 

@@ -5,7 +5,10 @@
 #include "libcore/base/units.h"
 #include "libcore/model/node.h"
 
+#include <limits.h>
+
 #define INDEX_MARK "^array_index^"
+#define REFERENCE_LIMIT 64
 
 bool pbs_is_job_variable(const char *assignment)
 {
@@ -143,10 +146,12 @@ static const char *expand(struct arena *arena, const struct job_view *view, cons
 		buf_puts(&out, home);
 		path++;
 	}
-	while (*path) {
-		const char *next = *path == '$' ? expand_variable(&out, path + 1, &known,
-								  &view->detail->variables) :
-						  NULL;
+	/* Both limits bound what sched does for a path that could never be opened. */
+	for (int references = 0; *path && out.size <= PATH_MAX;) {
+		const char *next =
+			*path == '$' && references++ < REFERENCE_LIMIT ?
+				expand_variable(&out, path + 1, &known, &view->detail->variables) :
+				NULL;
 
 		if (!next && index && (next = text_after(path, INDEX_MARK)))
 			buf_puts(&out, index);
