@@ -55,7 +55,6 @@ make_installed() {
 
 make_ready() {
 	cluster_up installed
-	as admin head sh -ec 'sudo qadm init
-		sudo qadm node add --host-based "cn[1-3]"
-		sudo qadm node add --login login1' </dev/null
+	# Its last step is a check, which rightly fails with no cron. Tests start the scheduler when they like.
+	as admin head sh -exc "$(manual_steps "Setting up the cluster" | grep -v 'qadm check')" </dev/null
 }
