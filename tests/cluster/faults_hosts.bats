@@ -270,5 +270,11 @@ clock_steps() {
 	assert_equal "$(output_of alice "$running") $(output_of carol "$unknown")" "released released"
 	on head qdel "$running" "$finished"
 	assert_equal "$(runs_of alice "$running") $(runs_of bob "$finished") $(runs_of carol "$unknown")" "cn1 cn2 cn2"
+
+	# A node keeps the old spool's results for a week.
+	for node in cn1 cn2; do
+		set_clock "$node" $((8 * 86400))
+		cut_ssh "$node"
+	done
 	assert_all_clear
 }

@@ -165,6 +165,17 @@ note_stop_order() { pause_at "$1" "$AGENT" after rename /control; }
 	assert_all_clear
 }
 
+@test "a sister that reboots in its epilogue changes nothing for a script that failed" {
+	begin cn1 cn2
+	waiting_hook cn2 epilogue
+	job=$(submit alice "$BRIEF" "${WIDE[@]}")
+	wait_for_hook cn2 epilogue
+	restart_node cn2
+	open_hook cn2 epilogue
+	assert_outcome alice "$job" 7 cn1
+	assert_all_clear
+}
+
 @test "qdel while the sister is away ends the script at once, and the ranks when it returns" {
 	begin cn1 cn2
 	start_wide
