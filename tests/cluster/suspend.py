@@ -15,22 +15,25 @@ FLOCK = "hhqqi"
 lock = os.open("/var/lib/tickq/spool/jobs.lock", os.O_RDWR)
 
 
-def start(user, command):
+def start(user: str, command: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command.split(), user=user, group=user, cwd=f"/home/{user}", preexec_fn=os.setpgrp)
 
 
-def locking_gate():
+def locking_gate() -> int | None:
     asked = struct.pack(FLOCK, fcntl.F_WRLCK, os.SEEK_SET, 0, 1, 0)
     kind, *_, holder = struct.unpack(FLOCK, fcntl.fcntl(lock, fcntl.F_GETLK, asked))
     if kind == fcntl.F_UNLCK:
         return None
     with contextlib.suppress(OSError), open(f"/proc/{holder}/comm") as name:
-        return holder if name.read() == "tickq-gate\n" else None
+        if name.read() == "tickq-gate\n":
+            return int(holder)
+    return None
 
 
 for attempt in range(1, 51):
     first = start(*sys.argv[1:3])
-    gate, hit = None, False
+    gate: int | None = None
+    hit = False
     while not gate and first.poll() is None:
         gate = locking_gate()
     if gate:

@@ -28,7 +28,7 @@ CapEff: 0000000000000000 fds 0 1 2 3 bob bob /home/bob /home/bob"
 @test "a job's limits and priority owe nothing to the submitter's" {
 	show='nice; ulimit -Sa; ulimit -Ha'
 	plain=$(submit alice "$show" -l host=cn1)
-	mean=$(as alice head bash -c 'ulimit -n 40 -t 50 -s 1024 -u 200 -f 100; nice -n 7 qsub -V -l host=cn1' <<<"$show")
+	mean=$(as alice head bash -c 'ulimit -n 40 -t 50 -s 1024 -u 200; ulimit -Sf 100; nice -n 7 qsub -V -l host=cn1' <<<"$show")
 	assert_succeeds "$plain"
 	assert_succeeds "$mean"
 	assert_equal "$(output_of alice "$mean")" "$(output_of alice "$plain")"
