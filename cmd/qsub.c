@@ -63,9 +63,13 @@ static bool attend(struct cli *cli, struct arena *scratch, const struct job_deta
 		return false;
 	if (!*reply.door.path)
 		return fail(err, ERROR_JOB_FINISHED, "%s", explain_ending(scratch, reply.jobs.at));
-	return say(cli, "qsub: job", id, "ready\n", err) &&
-	       visitor_run(&cli->arena, &reply.door, visit, true, &cli->status, err) &&
-	       say(cli, "\nqsub: job", id, "completed", err);
+	if (!say(cli, "qsub: job", id, "ready\n", err))
+		return false;
+	bool ok = visitor_run(&cli->arena, &reply.door, visit, true, &cli->status, err);
+	buf_char(&cli->out.text, '\n');
+	if (!ok)
+		BEST_EFFORT(sink_flush(&cli->out, &(struct error){ 0 }));
+	return ok && say(cli, "qsub: job", id, "completed", err);
 }
 
 /* Whatever went wrong, the job must not hold its cores; and it may itself know the cause. */

@@ -56,9 +56,9 @@ static bool check_config(struct checker *checker, struct config *config)
 
 	if (!instance_read_config(arena, instance, &text, &err) ||
 	    !instance_parse_config(arena, instance, text, config, &err)) {
-		NOTE(checker, FINDING_PROBLEM,
-		     "correct it; until then the last good configuration is in force", "%s",
+		NOTE(checker, FINDING_PROBLEM, strchr(err.text, ';') ? "" : "correct it", "%s",
 		     error_line(arena, &err));
+		NOTE(checker, FINDING_OK, "", "meanwhile the last good configuration is in force");
 		return checker->good_config.data &&
 		       instance_parse_config(arena, instance, checker->good_config, config, &err);
 	}

@@ -48,7 +48,11 @@ static bool use_timer(const struct admin *admin, struct error *err)
 		return fail(err, ERROR_SYSTEM,
 			    "systemd is not running here; leave out --timer, to use cron");
 	admin_say(admin, "enabling " SITE_TIMER);
-	return admin_run(admin->arena, err, "systemctl", "daemon-reload", NULL) &&
+	/* systemd looks by itself only under /usr and /usr/local, where this does nothing. */
+	return admin_run(admin->arena, err, "systemctl", "link",
+			 arena_printf(admin->arena, "%s/tickq.service", product_unit_folder),
+			 arena_printf(admin->arena, "%s/" SITE_TIMER, product_unit_folder), NULL) &&
+	       admin_run(admin->arena, err, "systemctl", "daemon-reload", NULL) &&
 	       admin_run(admin->arena, err, "systemctl", "enable", "--now", SITE_TIMER, NULL) &&
 	       (unlink(SITE_CRON_FILE) == 0 || errno == ENOENT ||
 		fail_errno(err, "cannot remove " SITE_CRON_FILE));

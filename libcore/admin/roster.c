@@ -46,16 +46,20 @@ const char *roster_put(struct arena *arena, const char *roster, const char *name
 		       const struct text_list *aliases, const struct text_list *keys)
 {
 	struct text_list lines = text_split(arena, roster, '\n'), own = { 0 };
-	struct buf out = { .arena = arena };
+	struct buf out = { .arena = arena }, later = { .arena = arena };
+	bool passed = false;
 
+	/* It keeps its place, so that adding it again changes no file. */
 	name = lowered(arena, name);
 	list_each (line, &lines) {
 		struct text_list names = names_on(arena, *line);
 
+		passed |= text_listed(&names, name);
 		if (**line && !text_listed(&names, name))
-			buf_printf(&out, "%s\n", *line);
+			buf_printf(passed ? &later : &out, "%s\n", *line);
 	}
-	struct text_list taken = roster_names(arena, buf_text(&out), true);
+	struct text_list taken = roster_names(
+		arena, arena_printf(arena, "%s%s", buf_text(&out), buf_text(&later)), true);
 	list_add(arena, &own, name);
 	list_each (each, aliases) {
 		const char *alias = lowered(arena, *each);
@@ -73,6 +77,7 @@ const char *roster_put(struct arena *arena, const char *roster, const char *name
 			buf_printf(&out, "%s %s %s\n", text_join(arena, &own, ","), words.at[0],
 				   words.at[1]);
 	}
+	buf_puts(&out, buf_text(&later));
 	return buf_text(&out);
 }
 

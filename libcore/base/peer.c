@@ -97,7 +97,7 @@ const char *peer_last_words(struct peer *peer)
 		hear_errors(peer);
 	struct text_list lines = text_split(arena, buf_text(&peer->said), '\n');
 	list_each (line, &lines)
-		if (strcspn(*line, "\r"))
+		if (strcspn(*line, "\r") && **line != '@') /* ssh frames its warnings so */
 			buf_join(&words, " ", arena_text(arena, *line, strcspn(*line, "\r")));
 	return buf_text(&words);
 }

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 const char product_version[] = TICKQ_VERSION;
-const char product_command_folder[] = TICKQ_BINDIR, product_helper_folder[] = TICKQ_HELPERDIR;
+const char product_command_folder[] = TICKQ_BINDIR, product_helper_folder[] = TICKQ_HELPERDIR,
+	   product_unit_folder[] = TICKQ_UNITDIR;
 
 static const char *find(struct arena *arena, const char *under_prefix, const char *configured,
 			const char *name)

@@ -20,7 +20,9 @@
 #define SITE_AGENT_PROGRAM "tickq-site-agent"
 
 extern const char product_version[];
-extern const char product_command_folder[], product_helper_folder[]; /* as configured */
+
+/* As configured. */
+extern const char product_command_folder[], product_helper_folder[], product_unit_folder[];
 
 /*
  * The path of a command, or of a helper that users do not call. Programs are sought relative to

@@ -76,9 +76,10 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 				    " core%s) is kept for job %" PRId64 ", which is ahead in line",
 				    needs, wait->available, plural(wait->available), wait->ahead);
 	case WAIT_NODE_AWAY:
-		return arena_printf(arena,
-				    "needs %s, and node %s has not answered (see pbsnodes -l)",
-				    needs, wait->subject);
+		return arena_printf(
+			arena,
+			"needs %s, and node %s has not answered, or is down (see pbsnodes -l)",
+			needs, wait->subject);
 	case WAIT_NODE_UNFIT:
 		return arena_printf(arena,
 				    "needs %s, and node %s is not fit for jobs (see pbsnodes -l)",

@@ -194,6 +194,16 @@ static bool is_tended(struct arena *arena, const char *claim, bool *tended, stru
 static const struct ending restarted = { .cause = END_NODE_RESTARTED,
 					 .text = "its node restarted" };
 
+static bool was_told_to_stop(struct arena *arena, const char *claim)
+{
+	struct control control;
+	struct error ignored;
+
+	return record_load(arena, claim_file(arena, claim, "control"), &control_schema, &control,
+			   &ignored) &&
+	       control.stop;
+}
+
 static bool wind_up(struct arena *arena, const char *claim, struct claim_state *state,
 		    struct error *err)
 {
@@ -207,6 +217,10 @@ static bool wind_up(struct arena *arena, const char *claim, struct claim_state *
 							     ", was killed" };
 	else
 		return true; /* it keeps its cores until its last process is gone */
+	/* Then its loss is not why the job ended. */
+	if (was_told_to_stop(arena, claim))
+		state->run.ending =
+			(struct ending){ .cause = END_DELETED, .signal = SIGKILL, .text = "" };
 	state->date_ms = clock_date_ms();
 	state->run.progress = PROGRESS_ENDED;
 	claim_clean_up(arena, state);

@@ -254,7 +254,9 @@ static void take_news(struct shepherd *shepherd)
 		if (received.ssi_signo == SIGTERM)
 			interrupt(shepherd);
 	unsigned rings = bell_drain(shepherd->bell);
-	if (rings && read_control(shepherd, rings, &control, &ignored))
+	/* Also with each sample, as an agent may have been killed before it rang. */
+	if ((rings || clock_boot_ms() >= shepherd->sample_at) &&
+	    read_control(shepherd, rings, &control, &ignored))
 		obey(shepherd, &control);
 }
 
