@@ -21,17 +21,19 @@ struct dispatch {
 	struct LIST_OF(struct parcel) parcels;
 };
 
-/* Its clock started before the script's. In steps, so that its orders seldom change. */
-static int64_t sister_walltime(const struct job *job, const struct part *sister)
+/* Its clock started before the script's: by its lead, or by its own prologue and the first node's
+ * at most. */
+static int64_t sister_walltime(const struct config *config, const struct job *job,
+			       const struct part *sister)
 {
-	int64_t lead_s = MAX(sister->used.wall_ms - job->used.wall_ms, 0) / SECOND_MS;
+	int64_t lead_s =
+		job->parts.at->was_ready ? sister->lead_ms / SECOND_MS : 2 * config->hook_timeout;
 
-	if (!job->resources.walltime || !job->parts.at->was_ready)
-		return 0;
-	return job->resources.walltime + (lead_s / SISTER_GRACE_S + 2) * SISTER_GRACE_S;
+	return job->resources.walltime ? job->resources.walltime + lead_s + SISTER_GRACE_S : 0;
 }
 
-static struct order order_for(const struct job *job, const struct part *part)
+static struct order order_for(const struct config *config, const struct job *job,
+			      const struct part *part)
 {
 	struct control control = {
 		.stop = job->state == JOB_STOPPING || job->state == JOB_RECALLED ||
@@ -48,7 +50,7 @@ static struct order order_for(const struct job *job, const struct part *part)
 		control.cpu_elsewhere_ms =
 			control.cpu_time ? job->used.cpu_ms - part->used.cpu_ms : 0;
 	} else {
-		control.walltime = sister_walltime(job, part);
+		control.walltime = sister_walltime(config, job, part);
 	}
 	return (struct order){ .job = job->id, .attempt = job->attempt, .control = control };
 }
@@ -83,7 +85,7 @@ static bool pack(struct txn *txn, struct dispatch *dispatch, struct link *link,
 
 		if (!part || part->stage == STAGE_ENDED)
 			continue;
-		struct order order = order_for(job, part);
+		struct order order = order_for(&dispatch->cycle->config, job, part);
 		if (part == job->parts.at && !order.control.stop && parts_await_sisters(job))
 			continue;
 		list_add(txn->arena, &jobs, job);

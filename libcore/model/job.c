@@ -23,7 +23,7 @@ SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available)
 
 SCHEMA(part, VALUE(1, part, node), CHOICE(2, part, stage, STAGE_COUNT),
        RECORD(3, part, used, consumption), RECORD(4, part, ending, ending), VALUE(5, part, refused),
-       VALUE(6, part, ended_ms), VALUE(7, part, was_ready));
+       VALUE(6, part, ended_ms), VALUE(7, part, was_ready), VALUE(8, part, lead_ms));
 
 SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(3, job, revision), VALUE(4, job, name), VALUE(5, job, owner), VALUE(6, job, queue),

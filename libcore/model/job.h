@@ -102,6 +102,7 @@ struct part {
 	enum stage stage;
 	struct consumption used;
 	struct ending ending;
+	int64_t lead_ms; /* how long a sister had been ready when the script began */
 	bool was_ready;
 	bool refused; /* nothing of the job has run there */
 	int64_t ended_ms;

@@ -59,6 +59,9 @@ bool part_update(struct job *job, struct part *part, const struct run_status *ru
 	bool news = stage != part->stage || part->used.wall_ms != run->used.wall_ms;
 
 	part->stage = stage;
+	if (part == job->parts.at && stage == STAGE_READY && !part->was_ready)
+		list_each (sister, &job->parts)
+			sister->lead_ms = MAX(sister->used.wall_ms - run->used.wall_ms, 0);
 	part->was_ready |= stage == STAGE_READY;
 	part->used = run->used;
 	if (stage == STAGE_ENDED) {

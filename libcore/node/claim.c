@@ -224,6 +224,7 @@ static bool wind_up(struct arena *arena, const char *claim, struct claim_state *
 	state->date_ms = clock_date_ms();
 	state->run.progress = PROGRESS_ENDED;
 	claim_clean_up(arena, state);
+	BEST_EFFORT(unlink(claim_file(arena, claim, "owed")));
 	/* On a full disk it is wound up again next time, with the same outcome. */
 	if (claim_conclude(arena, claim, state, err) && same_boot)
 		hook_run_unwatched(arena, &state->epilogue);
@@ -253,6 +254,16 @@ static void judge_interruption(struct arena *arena, struct claim_state *state)
 		state->run.progress = PROGRESS_RUNNING;
 }
 
+/* What is left if it was killed just after it wrote the result. */
+static void finish_for_shepherd(struct arena *arena, const char *claim,
+				const struct claim_state *state)
+{
+	claim_clean_up(arena, state);
+	if (*state->epilogue.path && unlink(claim_file(arena, claim, "owed")) == 0 &&
+	    text_is(state->boot_id, procfs_boot_id(arena)))
+		hook_run_unwatched(arena, &state->epilogue);
+}
+
 static bool latest_state(struct arena *arena, const char *claim, struct claim_state *state,
 			 struct error *err)
 {
@@ -269,7 +280,7 @@ static bool latest_state(struct arena *arena, const char *claim, struct claim_st
 	if (result == FOUND && tended)
 		state->run.progress = PROGRESS_RUNNING;
 	else if (result == FOUND)
-		claim_clean_up(arena, state);
+		finish_for_shepherd(arena, claim, state);
 	if (result == FOUND)
 		return true;
 	if (!load_state(arena, claim, "started", state, &started, err) ||

@@ -9,7 +9,8 @@
  *     started   struct claim_state, durable, written before anything of the job runs
  *     door      the socket at which the job's owner may visit (see model/visit.h)
  *     status    struct claim_state, rewritten while it runs
- *     result    struct claim_state, durable, written when its last process is gone; the
+ *     owed      empty; there from before the result until the epilogue is started
+ *     result     struct claim_state, durable, written when its last process is gone; the
  *               epilogue and the cleaning up come after, under the lock
  *
  * With the lock free: `result` means ended, `started` alone means lost, and neither means that

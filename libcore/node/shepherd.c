@@ -16,6 +16,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define PROLOGUE_SAYS_ABORT 1
@@ -107,6 +108,7 @@ static void run_epilogue(struct shepherd *shepherd)
 			     format_integer(shepherd->arena, run->ending.signal ?
 								     128 + run->ending.signal :
 								     run->ending.exit_code));
+	BEST_EFFORT(unlink(claim_file(shepherd->arena, shepherd->claim, "owed")));
 	if (!hook_start(shepherd->arena, &call, &errand, &err)) {
 		run->remark = arena_printf(shepherd->arena, "%s", err.text);
 		return;
@@ -250,6 +252,8 @@ static bool tend(struct shepherd *shepherd, bool shared, struct error *err)
 	run_job(shepherd, shared, err);
 	/* Before anything that takes time, as a restart meanwhile must not have it run again. */
 	shepherd->state.date_ms = clock_date_ms();
+	if (*shepherd->state.epilogue.path)
+		BEST_EFFORT(mknod(claim_file(arena, shepherd->claim, "owed"), S_IFREG | 0600, 0));
 	bool recorded = claim_conclude(arena, shepherd->claim, &shepherd->state, err);
 	/* With no owner found, there is nobody to write as. */
 	if (!shared || shepherd->workspace.owner)

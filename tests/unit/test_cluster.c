@@ -43,6 +43,17 @@ static void sisters_come_first(void)
 	CHECK(!part_holds_slot(&job, &job.slots.at[0]) && part_holds_slot(&job, &job.slots.at[1]));
 }
 
+static void a_lead_is_taken_once(void)
+{
+	struct job job = placed_on(2);
+
+	report(&job, 1, (struct run_status){ .ready = true, .used.wall_ms = 5000 });
+	report(&job, 0, (struct run_status){ .ready = true, .used.wall_ms = 20 });
+	report(&job, 1, (struct run_status){ .ready = true, .used.wall_ms = 900000 });
+	report(&job, 0, (struct run_status){ .ready = true, .used.wall_ms = 30 });
+	CHECK_INT(job.parts.at[1].lead_ms, 4980);
+}
+
 static void outcomes(void)
 {
 	static const struct {
@@ -147,6 +158,7 @@ static void splicing_keeps_other_lines(void)
 
 const struct test tests[] = {
 	{ "the script waits for its sisters, and their usage is summed", sisters_come_first },
+	{ "a sister's lead does not grow while the first node is silent", a_lead_is_taken_once },
 	{ "what each pair of endings comes to", outcomes },
 	{ "a script that ran is run again only after a restart", only_a_restart_reruns },
 	{ "mail addresses", addresses },
