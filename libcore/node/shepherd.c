@@ -188,10 +188,9 @@ static void run_job(struct shepherd *shepherd, bool shared, struct error *err)
 	if (!is_wanted(shepherd, &control, err) || !run_prologue(shepherd, err))
 		return;
 	shepherd->state.epilogue = job_hook(shepherd, HOOK_EPILOGUE);
-	if (!record_start(shepherd, err))
-		BEST_EFFORT(blame_node(shepherd, err));
-	else if (prepare(shepherd, err) && is_wanted(shepherd, &control, err) &&
-		 !watch_job(shepherd, &control, err))
+	if (!record_start(shepherd, err) ||
+	    (prepare(shepherd, err) && is_wanted(shepherd, &control, err) &&
+	     !watch_job(shepherd, &control, err)))
 		BEST_EFFORT(blame_node(shepherd, err));
 	fd_close(&shepherd->door);
 }
