@@ -4,9 +4,12 @@
 #include "libcore/admin/init.h"
 #include "libcore/admin/recruit.h"
 #include "libcore/admin/upkeep.h"
+#include "libcore/base/clock.h"
 #include "libcore/base/display.h"
 #include "libcore/base/file.h"
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "libcore/dialect/share_layouts.h"
 
 #include <unistd.h>
 
@@ -15,6 +18,7 @@ struct settings {
 	struct instance instance;
 	struct text_list operands; /* after the action's own words */
 	struct recruitment recruitment;
+	const char *duration, *until;
 	bool force, timer;
 };
 
@@ -29,6 +33,8 @@ static const struct option options[] = {
 	  SETTING(recruitment.login_only) },
 	{ "--head", "NAME", "node add: the name by which they reach this host",
 	  SETTING(recruitment.head) },
+	{ "--for", "DURATION", "tickets: how long they last (7d)", SETTING(duration) },
+	{ "--until", "DATE", "tickets: when they expire, as YYYY-MM-DD HH:MM", SETTING(until) },
 	{ "--force", NULL, "replace an existing backup, or a spool that has unfinished jobs",
 	  SETTING(force) },
 	{ 0 },
@@ -125,6 +131,40 @@ static bool restore(struct cli *cli, struct settings *settings, struct error *er
 	return true;
 }
 
+static bool read_grant(const struct settings *settings, struct grant *grant, struct error *err)
+{
+	const struct text_list *words = &settings->operands;
+	int64_t duration = WEEK_S;
+
+	while (grant->kind < GRANT_KIND_COUNT &&
+	       !text_is(words->at[0], grant_kind_names[grant->kind]))
+		grant->kind++;
+	if (words->n != 3 || grant->kind == GRANT_KIND_COUNT ||
+	    (settings->duration && settings->until))
+		return fail(err, ERROR_USAGE,
+			    "say user, project or job, its name, and a number of tickets; and at "
+			    "most one of --for and --until");
+	if (settings->duration && !parse_duration("--for", settings->duration, &duration, err))
+		return false;
+	grant->name = words->at[1];
+	grant->expires = clock_date() + duration;
+	return parse_integer("tickets", words->at[2], 0, TICKET_LIMIT, &grant->tickets, err) &&
+	       (!settings->until ||
+		parse_local_date("--until", settings->until, &grant->expires, err));
+}
+
+static bool tickets(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct request request = { .kind = settings->operands.n ? REQUEST_GRANT : REQUEST_SHARES };
+	struct reply reply;
+
+	if ((settings->operands.n && !read_grant(settings, &request.grant, err)) ||
+	    !cli_call(cli, &request, &reply, err))
+		return false;
+	show_grants(&reply, &cli->out.text);
+	return true;
+}
+
 static const struct action {
 	const char *word, *second_word;
 	size_t least, most;  /* operands */
@@ -136,6 +176,7 @@ static const struct action {
 	{ "node", "add", 1, SIZE_MAX, "--host-based --login --head", false, add_nodes },
 	{ "node", "enrol", 0, 0, "", false, enrol },
 	{ "check", NULL, 0, 0, "", true, check },
+	{ "tickets", NULL, 0, 3, "--for --until", false, tickets },
 	{ "backup", NULL, 1, 1, "--force", true, backup },
 	{ "restore", NULL, 1, 1, "--force", true, restore },
 };
@@ -143,11 +184,12 @@ static const struct action {
 static bool perform(struct cli *cli, const struct action *action, struct settings *settings,
 		    struct error *err)
 {
+	struct text_list taken = text_split(&cli->arena, action->options, ' ');
 	struct instance *instance = &settings->instance;
 
 	list_each (word, &cli->arguments)
 		if (text_after(*word, "--") &&
-		    !strstr(action->options, arena_text(&cli->arena, *word, strcspn(*word, "="))) &&
+		    !text_listed(&taken, arena_text(&cli->arena, *word, strcspn(*word, "="))) &&
 		    !cli->operands.has_dashes)
 			return fail(err, ERROR_USAGE, "%.80s is not an option of %s", *word,
 				    action->word);
@@ -175,18 +217,19 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		settings->operands = (struct text_list){ words->at + own, words->n - own };
 		return perform(cli, action, settings, err);
 	}
-	return fail(
-		err, ERROR_USAGE,
-		"say init, check or node add HOST; or say backup or restore, and name one file");
+	return fail(err, ERROR_USAGE,
+		    "say init, check, tickets or node add HOST; or say backup or restore, and name "
+		    "one file");
 }
 
 int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "qadm",
-		.usage = "[OPTION]... init | node add [USER@]HOST... | check | backup FILE | "
+		.usage = "[OPTION]... init | node add [USER@]HOST... | check | tickets "
+			 "[user|project|job NAME N] | backup FILE | "
 			 "restore FILE",
-		.summary = "Set up a shared instance, check an instance, or copy its spool.",
+		.summary = "Set up a shared instance, check one, grant tickets, or copy the spool.",
 		.options = { options },
 		.is_native = true,
 		.run = run,

@@ -20,6 +20,8 @@ static const struct option options[] = {
 	{ "-n", NULL, "that table, with each job's nodes", SETTING(style.nodes) },
 	{ "-s", NULL, "that table, with each job's comment: why it waits",
 	  SETTING(style.comments) },
+	{ "-T", NULL, "that table, with each waiting job's estimated start",
+	  SETTING(style.estimates) },
 	{ "-1", NULL, "with -n or -s, on the job's own line", SETTING(style.one_line) },
 	{ "-f", NULL, "every attribute", SETTING(full) },
 	{ "-F", "json", "with -f, as JSON", SETTING(format) },
@@ -38,7 +40,8 @@ static bool choose_style(struct settings *settings, struct error *err)
 {
 	struct pbs_style *style = &settings->style;
 	bool alternate = settings->alternate || settings->users || settings->idle ||
-			 settings->running || settings->finished || style->nodes || style->comments;
+			 settings->running || settings->finished || style->nodes ||
+			 style->comments || style->estimates;
 
 	if (!pbs_parse_format(settings->format, &style->json, err))
 		return false;

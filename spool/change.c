@@ -12,8 +12,9 @@ static bool charge_run(struct txn *txn, const struct job *run, int64_t ended, st
 	struct usage charge = {
 		.project = txn->policy->ignore_projects ? "" : run->project,
 		.user = run->owner,
-		.core_seconds = usage_of_run(job_cores(run), seconds, txn->policy),
+		.core_seconds = usage_of_run(usage_rate(job_cores(run), run->used, txn->policy), seconds, txn->policy),
 		.as_of = ended,
+		.last_run = (run->used.wall_ms + SECOND_MS - 1) / SECOND_MS,
 	};
 
 	return usage_charge(txn, &charge, err);
@@ -209,6 +210,8 @@ bool job_judge(struct txn *txn, struct job *job, const char **met, const char **
 		}
 		if (judgement.verdict == VERDICT_MET) {
 			dependency->met = true;
+			if (judgement.has_parent && judgement.parent.slots.n)
+				job->near = slots_nodes(txn->arena, &judgement.parent.slots);
 			buf_join(&names, ", ", describe(txn, dependency));
 		}
 	}

@@ -43,9 +43,7 @@ bool usage_charge(struct txn *txn, const struct usage *charge, struct error *err
 	if (!arena_check(txn->arena, err) ||
 	    !table_get(txn, TABLE_USAGE, buf_bytes(&key), &usage_schema, &total, &found, err))
 		return false;
-	total.core_seconds =
-		usage_at(&total, txn->now, txn->policy) + usage_at(charge, txn->now, txn->policy);
-	total.as_of = txn->now;
+	usage_add(&total, charge, txn->now, txn->policy);
 	return table_put(txn, TABLE_USAGE, buf_bytes(&key), &usage_schema, &total, err);
 }
 

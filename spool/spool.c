@@ -23,10 +23,13 @@ enum { LOCK_WRITE, LOCK_OPEN };
 static const char *volatile mapped_path;
 
 const char *const table_names[TABLE_COUNT] = {
-	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",	  [TABLE_DONE] = "done",
-	[TABLE_PLACED] = "placed",   [TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
-	[TABLE_EVENTS] = "events",   [TABLE_NODES] = "nodes",	  [TABLE_USAGE] = "usage",
-	[TABLE_ENDINGS] = "endings", [TABLE_TOKENS] = "tokens",	  [TABLE_OUTBOX] = "outbox",
+	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",
+	[TABLE_DONE] = "done",	     [TABLE_PLACED] = "placed",
+	[TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
+	[TABLE_EVENTS] = "events",   [TABLE_NODES] = "nodes",
+	[TABLE_USAGE] = "usage",     [TABLE_ENDINGS] = "endings",
+	[TABLE_TOKENS] = "tokens",   [TABLE_OUTBOX] = "outbox",
+	[TABLE_GRANTS] = "grants",   [TABLE_RESERVATIONS] = "reservations",
 };
 
 SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity, id),

@@ -21,6 +21,8 @@ enum table {
 	TABLE_ENDINGS, /* date, number -> the same two: finished jobs, oldest first */
 	TABLE_TOKENS,  /* owner, NUL, token -> job_id: submissions that may be repeated */
 	TABLE_OUTBOX,  /* number -> letter */
+	TABLE_GRANTS,  /* kind, name -> grant */
+	TABLE_RESERVATIONS, /* number -> reservation */
 	TABLE_COUNT
 };
 

@@ -144,7 +144,9 @@ load scenes
 	wait_for_comment "$cores" 'needs 2 cores, and 1 is free; estimated start '
 	assert_equal "$(date -d "$(attribute "$cores" estimated.start_time)" +%s)" \
 		$(($(date -d "$(attribute "$running" stime)" +%s) + 3600))
-	assert_equal "$(qstat -sw "$gpus" | tail -n 1)" '   Not Running: needs 1 GPU, and 0 are free'
+	start=$(date -d "$(attribute "$cores" estimated.start_time)" '+%F %T')
+	assert_equal "$(qstat -sw "$gpus" | tail -n 1)" \
+		"   Not Running: needs 1 GPU, and 0 are free; estimated start $start"
 }
 
 @test "a request that can never fit is refused at once with both numbers" {

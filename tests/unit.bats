@@ -8,4 +8,5 @@ load helpers
 @test "indices, states, dependencies and decay" { "$TICKQ_BUILD/obj/tests/unit/test_model"; }
 @test "directives, repairs and option values" { "$TICKQ_BUILD/obj/tests/unit/test_dialect"; }
 @test "the share tree, placement and the plan" { "$TICKQ_BUILD/obj/tests/unit/test_policy"; }
+@test "what holds of every plan, in random worlds" { "$TICKQ_BUILD/obj/tests/unit/test_properties"; }
 @test "parts of a job, mail addresses and the roster" { "$TICKQ_BUILD/obj/tests/unit/test_cluster"; }

@@ -68,6 +68,24 @@ void arena_free(struct arena *arena)
 	arena->exhausted = false;
 }
 
+void arena_reuse(struct arena *arena)
+{
+	struct arena_block *block = arena->blocks;
+	size_t total = 0;
+
+	if (BLOCK_SIZE && block && !block->next && !arena->exhausted) {
+		memset(block->data, 0, block->used);
+		block->used = 0;
+		return;
+	}
+	for (; block; block = block->next)
+		total += block->size;
+	arena_free(arena);
+	/* One block for it all; if there is no memory for that, the next allocation will tell. */
+	if (BLOCK_SIZE && total)
+		BEST_EFFORT(add_block(arena, total + total / 2));
+}
+
 const char *arena_text(struct arena *arena, const char *text, size_t length)
 {
 	char *copy = arena_alloc(arena, length + 1, 1);

@@ -21,6 +21,8 @@ struct arena {
 MUST_CHECK void *arena_alloc(struct arena *arena, size_t count, size_t size);
 MUST_CHECK bool arena_check(const struct arena *arena, struct error *err);
 void arena_free(struct arena *arena);
+/* Like arena_free, but keeps the memory, for work that is done over and over. */
+void arena_reuse(struct arena *arena);
 
 const char *arena_text(struct arena *arena, const char *text, size_t length);
 const char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -44,7 +46,9 @@ struct int_list LIST_OF(int64_t);
 
 MUST_CHECK bool list_make_room(struct arena *arena, void *list, size_t item_size, size_t more);
 
-#define list_reserve(arena, list, more) list_make_room(arena, list, sizeof *(list)->at, more)
+#define list_reserve(arena, list, more) \
+	((list)->n + (more) <= (list)->room || \
+	 list_make_room(arena, list, sizeof *(list)->at, more))
 #define list_add(arena, list, ...) \
 	(list_reserve(arena, list, 1) ? \
 		 (void)((list)->at[(list)->n] = (__VA_ARGS__), (list)->n++) : \

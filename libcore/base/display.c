@@ -1,5 +1,7 @@
 #include "libcore/base/display.h"
 
+#include "libcore/base/text.h"
+
 struct character_range {
 	int32_t first, last;
 };
@@ -131,4 +133,18 @@ void display_cell(struct buf *out, const char *text, int width, enum cell_style 
 	}
 	if (used < width)
 		buf_fill(out, ' ', (size_t)(width - used));
+}
+
+void display_csv(struct buf *out, const char *text)
+{
+	if (!*text || (text_only(text, LETTERS DIGITS "._-") && *text != '-')) {
+		buf_puts(out, text);
+		return;
+	}
+	struct buf inert = { .arena = out->arena };
+	display_escaped(&inert, text);
+	buf_puts(out, char_in(text[strspn(text, BLANKS)], "=+-@") ? "\"'" : "\"");
+	for (const char *at = buf_text(&inert); *at; at++)
+		buf_fill(out, *at, *at == '"' ? 2 : 1);
+	buf_char(out, '"');
 }

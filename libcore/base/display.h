@@ -19,6 +19,9 @@ bool character_is_inert(int32_t character);
 /* Writes what is not inert as \n, \t, \r or \xNN. */
 void display_escaped(struct buf *out, const char *text);
 
+/* One field of a CSV file. Text that a spreadsheet would take for a formula gets a ' before it. */
+void display_csv(struct buf *out, const char *text);
+
 enum cell_style {
 	CELL_LEFT,   /* cut to the width */
 	CELL_MARKED, /* likewise, and a value that fills the width ends in '*' */

@@ -2,6 +2,8 @@
 
 #include "libcore/base/display.h"
 
+#include <math.h>
+
 static void add_quoted(struct buf *out, const char *text)
 {
 	buf_char(out, '"');
@@ -84,4 +86,12 @@ void json_literal(struct json *json, const char *key, const char *literal)
 {
 	begin_member(json, key);
 	buf_puts(json->out, literal);
+}
+
+void json_real(struct json *json, const char *key, double value, int decimals)
+{
+	json_literal(json, key,
+		     isfinite(value) ?
+			     arena_printf(json->out->arena, "%.*f", decimals, value + 0.0) :
+			     "null");
 }

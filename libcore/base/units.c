@@ -143,6 +143,16 @@ bool parse_duration(const char *what, const char *text, int64_t *seconds, struct
 	return true;
 }
 
+bool parse_real(const char *what, const char *text, double *value, struct error *err)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	return (text_only(text, DIGITS "+-.eE") && !*end && *value >= -1e12 && *value <= 1e12) ||
+	       fail(err, ERROR_VALUE, "%s \"%.80s\" must be a number, like 2.5, of at most 1e12",
+		    what, text);
+}
+
 bool parse_yes_no(const char *what, const char *text, bool *value, struct error *err)
 {
 	static const char *const words[] = { "n", "y", "no", "yes", "false", "true", "off", "on" };

@@ -23,6 +23,9 @@ MUST_CHECK bool parse_size(const char *what, const char *text, int64_t *bytes, s
 MUST_CHECK bool parse_duration(const char *what, const char *text, int64_t *seconds,
 			       struct error *err);
 
+/* A decimal number, such as -2.5, of at most 1e12 either way. */
+MUST_CHECK bool parse_real(const char *what, const char *text, double *value, struct error *err);
+
 /* yes, y, true or on, and their opposites, in any case. */
 MUST_CHECK bool parse_yes_no(const char *what, const char *text, bool *value, struct error *err);
 

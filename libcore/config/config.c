@@ -5,7 +5,7 @@
 #include "libcore/base/hostrange.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
-#include "libcore/config/settings.h"
+#include "libcore/config/draft.h"
 #include "libcore/model/letter.h"
 
 #include <errno.h>
@@ -13,20 +13,13 @@
 #include <sys/stat.h>
 
 #define CONFIG_LIMIT ((size_t)(4 * MIB))
-#define SHARE_LIMIT 1000000000
 
-struct draft {
-	struct config config;
-	struct arena *arena;
-	struct text_list host_names;
-	void *hosts_seen; /* a tsearch tree */
-};
-
-#define TOP(member) .offset = offsetof(struct draft, config.member)
-#define IN(type, member) .offset = offsetof(struct type, member)
+#define WEIGHT(term) TOP(policy.ordering.weights[TERM_##term])
 
 static const struct setting top_settings[] = {
 	{ "autostart", SETTING_SWITCH, TOP(autostart) },
+	{ "backfill", SETTING_SWITCH, TOP(policy.ordering.backfill) },
+	{ "backfill_order", SETTING_TEXT, IN(draft, backfill_order) },
 	{ "cgroups", SETTING_SWITCH, TOP(cgroups) },
 	{ "compensation_factor", SETTING_FACTOR, TOP(policy.compensation) },
 	{ "default_memory", SETTING_SIZE, TOP(any_queue.default_memory), .least = MIB },
@@ -34,20 +27,43 @@ static const struct setting top_settings[] = {
 	{ "default_queue", SETTING_TEXT, TOP(any_queue.name) },
 	{ "default_walltime", SETTING_DURATION, TOP(any_queue.default_walltime) },
 	{ "dialect", SETTING_TEXT, TOP(dialect) },
+	{ "fair_share", SETTING_TEXT, IN(draft, fair_share) },
 	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
 	{ "health_interval", SETTING_DURATION, TOP(health_interval), .least = 1 },
 	{ "hook_timeout", SETTING_DURATION, TOP(hook_timeout), .least = 1 },
 	{ "keep_history", SETTING_DURATION, TOP(keep_history) },
+	{ "keep_reservations", SETTING_SWITCH, TOP(policy.ordering.keep_reservations) },
 	{ "kill_delay", SETTING_DURATION, TOP(kill_delay) },
 	{ "login_shell", SETTING_SWITCH, TOP(login_shell) },
 	{ "mail_domain", SETTING_TEXT, TOP(mail_domain) },
 	{ "mail_from", SETTING_TEXT, TOP(mail_from) },
 	{ "managers", SETTING_PEOPLE, TOP(managers) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
+	{ "overdue_after", SETTING_DURATION, TOP(policy.ordering.overdue_after) },
+	{ "policy", SETTING_TEXT, IN(draft, policy) },
+	{ "queue_depth", SETTING_LIMIT, TOP(policy.ordering.queue_depth), .least = 1,
+	  .most = COUNT_LIMIT },
+	{ "reservation_depth", SETTING_LIMIT, TOP(policy.ordering.reservation_depth),
+	  .most = COUNT_LIMIT },
+	{ "reservers", SETTING_PEOPLE, TOP(reservers) },
 	{ "scratch_dir", SETTING_PATH, TOP(any_node.scratch_folder) },
 	{ "sendmail", SETTING_PATH, TOP(sendmail) },
 	{ "ssh_options", SETTING_WORDS, TOP(any_node.ssh_options) },
 	{ "strict_resources", SETTING_SWITCH, TOP(strict_resources) },
+	{ "usage", SETTING_TEXT, IN(draft, usage) },
+	{ "weight_bypass", SETTING_REAL, WEIGHT(BYPASS) },
+	{ "weight_fair_share", SETTING_REAL, WEIGHT(FAIR_SHARE) },
+	{ "weight_overdue", SETTING_REAL, WEIGHT(OVERDUE) },
+	{ "weight_qos", SETTING_REAL, WEIGHT(QOS) },
+	{ "weight_queue", SETTING_REAL, WEIGHT(QUEUE) },
+	{ "weight_size", SETTING_REAL, WEIGHT(SIZE) },
+	{ "weight_slowdown", SETTING_REAL, WEIGHT(SLOWDOWN) },
+	{ "weight_tickets", SETTING_REAL, WEIGHT(TICKETS) },
+	{ "weight_usage", SETTING_REAL, WEIGHT(USAGE) },
+	{ "weight_user_priority", SETTING_REAL, WEIGHT(USER_PRIORITY) },
+	{ "weight_wait", SETTING_REAL, WEIGHT(WAIT) },
+	{ "weight_xfactor", SETTING_REAL, WEIGHT(XFACTOR) },
+	{ "xfactor_floor", SETTING_DURATION, TOP(policy.ordering.xfactor_floor), .least = 1 },
 	{ 0 },
 };
 
@@ -73,6 +89,8 @@ static const struct setting queue_settings[] = {
 	{ "max_memory", SETTING_SIZE, IN(queue, most.memory), .least = MIB },
 	{ "max_walltime", SETTING_DURATION, IN(queue, max_walltime) },
 	{ "nodes", SETTING_WORDS, IN(queue, nodes) },
+	{ "priority", SETTING_NUMBER, IN(queue, priority), .least = -PRIORITY_LIMIT,
+	  .most = PRIORITY_LIMIT },
 	{ "started", SETTING_SWITCH, IN(queue, started) },
 	{ "users", SETTING_PEOPLE, IN(queue, users) },
 	{ 0 },
@@ -80,17 +98,6 @@ static const struct setting queue_settings[] = {
 
 static const struct setting resource_settings[] = {
 	{ "count", SETTING_NUMBER, IN(counted, count), .most = COUNT_LIMIT },
-	{ 0 },
-};
-
-static const struct setting project_settings[] = {
-	{ "members", SETTING_PEOPLE, IN(holder, members) },
-	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
-	{ 0 },
-};
-
-static const struct setting user_settings[] = {
-	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
 	{ 0 },
 };
 
@@ -195,20 +202,28 @@ static int compare_listed(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+bool draft_name_nodes(struct draft *draft, const char *user, const struct text_list *ranges,
+		      struct text_list *names, struct error *err)
+{
+	ensure_a_node(draft);
+	list_each (range, ranges)
+		if (!hostrange_expand(draft->arena, *range, names, err))
+			return false;
+	list_each (name, names)
+		if (!tfind(*name, &draft->hosts_seen, compare_names) &&
+		    !config_node(&draft->config, *name))
+			return fail(err, ERROR_CONFIG,
+				    "%s names node %s, which has no node section", user, *name);
+	return true;
+}
+
 static bool confine_queue(struct draft *draft, const struct queue *queue, struct error *err)
 {
 	struct text_list names = { 0 };
 
-	ensure_a_node(draft);
-	list_each (range, &queue->nodes)
-		if (!hostrange_expand(draft->arena, *range, &names, err))
-			return false;
-	list_each (name, &names)
-		if (!tfind(*name, &draft->hosts_seen, compare_names) &&
-		    !config_node(&draft->config, *name))
-			return fail(err, ERROR_CONFIG,
-				    "queue %s names node %s, which has no node section",
-				    queue->name, *name);
+	if (!draft_name_nodes(draft, arena_printf(draft->arena, "queue %s", queue->name),
+			      &queue->nodes, &names, err))
+		return false;
 	list_sort(&names, compare_listed);
 	list_each (node, &draft->config.nodes)
 		if (names.n &&
@@ -249,38 +264,12 @@ static bool read_queue(const struct section *section, const char *title, void *t
 	if (!check_walltimes(draft->arena, &queue, err) || !confine_queue(draft, &queue, err))
 		return false;
 	list_add(draft->arena, &draft->config.queues, queue);
+	if (queue.priority)
+		list_add(draft->arena, &draft->config.policy.queue_ranks,
+			 (struct queue_rank){ title, queue.priority });
 	if (!queue.started)
 		list_add(draft->arena, &draft->config.policy.stopped_queues, title);
 	return true;
-}
-
-static bool read_holder(const struct section *section, struct holder holder, struct arena *arena,
-			struct holder_list *holders, struct error *err)
-{
-	if (!section_store(section, &holder, err))
-		return false;
-	list_add(arena, holders, holder);
-	return true;
-}
-
-static bool read_project(const struct section *section, const char *title, void *top,
-			 struct error *err)
-{
-	struct draft *draft = top;
-
-	return label_check("project", title, err) &&
-	       read_holder(section, (struct holder){ title, DEFAULT_SHARES }, draft->arena,
-			   &draft->config.policy.projects, err);
-}
-
-static bool read_user(const struct section *section, const char *title, void *top,
-		      struct error *err)
-{
-	struct draft *draft = top;
-
-	return label_check("user", title, err) &&
-	       read_holder(section, (struct holder){ title, DEFAULT_SHARES }, draft->arena,
-			   &draft->config.policy.users, err);
 }
 
 static bool finish(void *top, const char **blamed, struct error *err)
@@ -309,6 +298,8 @@ static bool finish(void *top, const char **blamed, struct error *err)
 			    project);
 	if (*project && !label_check("project", project, err))
 		return false;
+	if (!finish_policy(draft, blamed, err))
+		return false;
 	*blamed = "mail_from";
 	if (*config->mail_from && !letter_address_is_plain(config->mail_from))
 		return fail(err, ERROR_CONFIG,
@@ -331,8 +322,11 @@ static const struct section_kind section_kinds[] = {
 	{ "node", node_settings, read_node },
 	{ "queue", queue_settings, read_queue },
 	{ "resource", resource_settings, read_resource },
+	{ "qos", qos_settings, read_qos },
 	{ "project", project_settings, read_project },
 	{ "user", user_settings, read_user },
+	{ "limit", limit_settings, read_limit },
+	{ "maintenance", maintenance_settings, read_maintenance },
 	{ 0 },
 };
 
@@ -378,18 +372,42 @@ bool config_read(struct arena *arena, const char *path, struct bytes *text, stru
 	return fail(err, ERROR_CONFIG, "cannot read %s: %s", path, strerror(errno));
 }
 
+static bool parse_over(struct arena *arena, const char *path, struct bytes text,
+		       struct ordering ordering, struct draft *draft, struct error *err)
+{
+	static const struct grammar grammar = { top_settings, section_kinds, finish };
+	const char *blamed;
+
+	*draft = (struct draft){ .config = defaults, .arena = arena, .policy = "default" };
+	draft->config.policy.ordering = ordering;
+	bool ok = text.size ? settings_parse(arena, path, text, &grammar, draft, err) :
+			      finish(draft, &blamed, err);
+	tdestroy(draft->hosts_seen, keep_name);
+	return ok && arena_check(arena, err);
+}
+
+bool config_use_policy(struct config *config, const char *name, struct error *err)
+{
+	return ordering_named(name, policy_states_shares(&config->policy), &config->policy.ordering,
+			      err);
+}
+
+/* The named policy gives the defaults of the other settings, so it may take a second reading. */
 bool config_parse(struct arena *arena, const char *path, struct bytes text, struct config *config,
 		  struct error *err)
 {
-	static const struct grammar grammar = { top_settings, section_kinds, finish };
-	struct draft draft = { .config = defaults, .arena = arena };
-	const char *blamed;
-	bool ok = text.size ? settings_parse(arena, path, text, &grammar, &draft, err) :
-			      finish(&draft, &blamed, err);
+	struct ordering ordering;
+	struct draft draft;
 
-	tdestroy(draft.hosts_seen, keep_name);
+	if (!ordering_named("default", false, &ordering, err) ||
+	    !parse_over(arena, path, text, ordering, &draft, err))
+		return false;
+	if ((policy_states_shares(&draft.config.policy) || !text_is(draft.policy, "default")) &&
+	    !(config_use_policy(&draft.config, draft.policy, err) &&
+	      parse_over(arena, path, text, draft.config.policy.ordering, &draft, err)))
+		return false;
 	*config = draft.config;
-	return ok && arena_check(arena, err);
+	return true;
 }
 
 const struct node *config_node(const struct config *config, const char *name)

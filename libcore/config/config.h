@@ -3,6 +3,7 @@
 #define TICKQ_CONFIG_CONFIG_H
 
 #include "libcore/model/request.h"
+#include "libcore/model/reservation.h"
 #include "libcore/model/shares.h"
 
 struct config {
@@ -12,6 +13,8 @@ struct config {
 	struct queue any_queue;	  /* the defaults, and the name of the default queue */
 	struct node any_node;	  /* the defaults */
 	struct policy policy;
+	struct maintenance_list maintenance;
+	struct text_list reservers; /* who may make advance reservations, besides managers */
 	const char *dialect, *default_project;
 	bool autostart, login_shell, strict_resources;
 	int64_t kill_delay;
@@ -29,6 +32,9 @@ MUST_CHECK bool config_read(struct arena *arena, const char *path, struct bytes 
 /* `path` is for messages only. */
 MUST_CHECK bool config_parse(struct arena *arena, const char *path, struct bytes text,
 			     struct config *config, struct error *err);
+
+/* Puts a named policy in place of the configuration's own weights and backfill settings. */
+MUST_CHECK bool config_use_policy(struct config *config, const char *name, struct error *err);
 
 /* NULL if there is none of that name. */
 const struct node *config_node(const struct config *config, const char *name);

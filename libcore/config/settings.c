@@ -121,6 +121,13 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 		return true;
 	case SETTING_SWITCH:
 		return parse_yes_no(setting->name, text, member, err);
+	case SETTING_REAL:
+		return parse_real(setting->name, text, member, err);
+	case SETTING_LIMIT:
+		*(int64_t *)member = INT64_MAX;
+		if (strcasecmp(text, "all") == 0 || strcasecmp(text, "unlimited") == 0)
+			return true;
+		/* fall through */
 	case SETTING_NUMBER:
 		return parse_integer(setting->name, text, setting->least, setting->most, member,
 				     err);

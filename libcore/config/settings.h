@@ -14,6 +14,8 @@ enum setting_type {
 	SETTING_PEOPLE, /* the same, of users and @groups; in a section, never empty */
 	SETTING_SWITCH,
 	SETTING_NUMBER,
+	SETTING_LIMIT,	/* a number, or "all" or "unlimited" for INT64_MAX */
+	SETTING_REAL,	/* double */
 	SETTING_FACTOR, /* double: 0, or from 1 up */
 	SETTING_SIZE,
 	SETTING_DURATION,

@@ -3,8 +3,9 @@
 #include "libcore/cycle/dial.h"
 #include "libcore/model/explain.h"
 #include "libcore/model/parts.h"
-#include "libcore/policy/plan.h"
+#include "libcore/policy/assign.h"
 #include "spool/change.h"
+#include "spool/favours.h"
 #include "spool/journal.h"
 #include "spool/site.h"
 
@@ -13,34 +14,39 @@
 
 struct pass {
 	struct cycle *cycle;
-	struct snapshot snapshot;
+	struct world world;
 	struct node_record_list records;
 	bool unsettled;
 	int64_t now, oldest_end;
+	struct survey survey;
 	struct plan plan;
+	struct assignment_list starts;
+	struct aftermath *aftermath;
 	bool store_reasons;
 };
 
-static bool take_snapshot(struct txn *txn, void *context, struct error *err)
+static bool load_world(struct txn *txn, void *context, struct error *err)
 {
 	struct pass *pass = context;
-	struct snapshot *snapshot = &pass->snapshot;
+	struct world *world = &pass->world;
 
-	*snapshot = (struct snapshot){ 0 };
+	*world = (struct world){ .maintenance = pass->cycle->config.maintenance };
 	pass->now = txn->now;
 	pass->unsettled = false;
-	if (!jobs_live(txn, EVERY_JOB, &snapshot->jobs, err) ||
-	    !usage_load(txn, &snapshot->usage, err) ||
+	if (!jobs_live(txn, EVERY_JOB, &world->jobs, err) || !usage_load(txn, &world->usage, err) ||
+	    !grants_load(txn, &world->grants, err) ||
+	    !reservations_load(txn, &world->reservations, err) ||
 	    !node_records_load(txn, &pass->records, err) ||
 	    !jobs_oldest_finished(txn, &(int64_t){ 0 }, &pass->oldest_end, err))
 		return false;
-	for (size_t i = 0; i < snapshot->jobs.n && !pass->unsettled; i++)
-		if (!job_is_unsettled(txn, &snapshot->jobs, &snapshot->jobs.at[i], &pass->unsettled,
-				      err))
+	list_each (reservation, &world->reservations)
+		pass->unsettled |= reservation->end <= txn->now;
+	for (size_t i = 0; i < world->jobs.n && !pass->unsettled; i++)
+		if (!job_is_unsettled(txn, &world->jobs, &world->jobs.at[i], &pass->unsettled, err))
 			return false;
 	dial_drop_outdated(pass->cycle, &pass->records);
-	snapshot->nodes = site_nodes(txn->arena, &pass->cycle->config.nodes, &pass->records);
-	list_each (node, &snapshot->nodes) {
+	world->nodes = site_nodes(txn->arena, &pass->cycle->config.nodes, &pass->records);
+	list_each (node, &world->nodes) {
 		struct link *link = link_find(&pass->cycle->links, node->name);
 
 		if (!link || link->state != LINK_UP || node->presence != NODE_EXPECTED)
@@ -52,9 +58,20 @@ static bool take_snapshot(struct txn *txn, void *context, struct error *err)
 	return true;
 }
 
-static bool settle_dependencies(struct txn *txn, void *pass, struct error *err)
+static bool settle(struct txn *txn, void *context, struct error *err)
 {
-	return jobs_settle(txn, &((const struct pass *)pass)->snapshot.jobs, err);
+	const struct pass *pass = context;
+	struct reservation_list reservations;
+
+	txn->policy = &pass->cycle->config.policy;
+	if (!jobs_settle(txn, &pass->world.jobs, err) ||
+	    !reservations_load(txn, &reservations, err))
+		return false;
+	list_each (reservation, &reservations)
+		if (reservation->end <= txn->now &&
+		    !reservation_close(txn, reservation, "has ended", err))
+			return false;
+	return true;
 }
 
 static bool history_is_overdue(const struct pass *pass)
@@ -113,7 +130,7 @@ static bool is_current(struct txn *txn, const struct job *planned, struct job *s
 	return true;
 }
 
-static bool start_job(struct txn *txn, const struct start *start, struct error *err)
+static bool start_job(struct txn *txn, const struct assignment *start, struct error *err)
 {
 	struct text_list nodes = slots_nodes(txn->arena, &start->slots);
 	const char *where = arena_printf(txn->arena, "on %s", text_join(txn->arena, &nodes, ", "));
@@ -128,6 +145,7 @@ static bool start_job(struct txn *txn, const struct start *start, struct error *
 		return true;
 	job.slots = start->slots;
 	job.cores_held = start->cores_held;
+	job.resources.walltime = start->walltime;
 	parts_begin(txn->arena, &job);
 	list_each (node, &nodes)
 		if (!mark_claims(txn, *node, err))
@@ -135,23 +153,47 @@ static bool start_job(struct txn *txn, const struct start *start, struct error *
 	return job_change(txn, &job, EVENT_STARTED, where, err);
 }
 
-/* An array that has just started has lost its reason, whatever it was. */
-static bool reason_is_news(const struct pass *pass, size_t i, bool just_started)
+static bool same_wait(const struct wait *a, const struct wait *b)
 {
-	const struct wait *old = &pass->snapshot.jobs.at[i].wait, *new = &pass->plan.waits[i];
+	return a->cause == b->cause && a->measure == b->measure && a->available == b->available &&
+	       a->ahead == b->ahead && a->estimate == b->estimate &&
+	       text_is(text_or(a->subject, ""), text_or(b->subject, ""));
+}
 
-	return pass->store_reasons && new->cause != WAIT_UNSEEN &&
-	       (just_started || old->cause != new->cause || old->available != new->available ||
-		old->ahead != new->ahead || old->estimate != new->estimate ||
-		!text_is(old->subject, text_or(new->subject, "")));
+static bool same_promise(const struct promise *a, const struct promise *b)
+{
+	bool same = a->start == b->start && a->lodgings.n == b->lodgings.n;
+
+	for (size_t i = 0; same && i < a->lodgings.n; i++)
+		same = text_is(a->lodgings.at[i].node, b->lodgings.at[i].node) &&
+		       a->lodgings.at[i].amount.cores == b->lodgings.at[i].amount.cores;
+	return same;
+}
+
+/* An array that has just started has lost its reason, whatever it was. */
+static bool is_news(const struct pass *pass, size_t i, bool just_started)
+{
+	const struct aftermath *new = &pass->aftermath[i];
+	const struct job *old = &pass->world.jobs.at[i];
+
+	return new->is_waiting &&
+	       (just_started || (pass->store_reasons && !same_wait(&old->wait, &new->wait)) ||
+		!same_promise(&old->promise, &new->promise) ||
+		old->age.paused_at != new->age.paused_at || old->bypassed != new->bypassed);
 }
 
 /* The log gets a new cause, but not each change in its figures. */
-static bool store_reason(struct txn *txn, struct job *job, const struct wait *old,
-			 const struct wait *new, struct error *err)
+static bool store_aftermath(struct txn *txn, const struct pass *pass, size_t i, struct job *job,
+			    struct error *err)
 {
-	job->wait = *new;
-	if (old->cause != new->cause)
+	const struct aftermath *new = &pass->aftermath[i];
+
+	job->age = new->age;
+	job->promise = new->promise;
+	job->bypassed = new->bypassed;
+	if (pass->store_reasons)
+		job->wait = new->wait;
+	if (pass->store_reasons && pass->world.jobs.at[i].wait.cause != new->wait.cause)
 		journal_note(txn, "job %s waits: %s", job_label(txn->arena, job, ""),
 			     explain_wait(txn->arena, job, "", txn->now));
 	return job_store(txn, job, err);
@@ -160,7 +202,7 @@ static bool store_reason(struct txn *txn, struct job *job, const struct wait *ol
 static bool commit(struct txn *txn, void *context, struct error *err)
 {
 	struct pass *pass = context;
-	const struct job_list *jobs = &pass->snapshot.jobs;
+	const struct job_list *jobs = &pass->world.jobs;
 	bool *starting = arena_alloc(txn->arena, jobs->n, sizeof *starting);
 	struct job stored;
 
@@ -168,21 +210,20 @@ static bool commit(struct txn *txn, void *context, struct error *err)
 		return out_of_memory(err);
 
 	/* All checks come first, as starting a task changes its array. */
-	list_each (start, &pass->plan.starts)
+	list_each (start, &pass->starts)
 		if (!is_current(txn, start->job, &stored, &starting[start->job - jobs->at], err))
 			return false;
-	list_each (start, &pass->plan.starts)
+	list_each (start, &pass->starts)
 		if (starting[start->job - jobs->at] && !start_job(txn, start, err))
 			return false;
 	for (size_t i = 0; i < jobs->n; i++) {
 		bool untouched;
 
-		if (!reason_is_news(pass, i, starting[i]))
+		if (!is_news(pass, i, starting[i]))
 			continue;
 		if (!is_current(txn, &jobs->at[i], &stored, &untouched, err))
 			return false;
-		if ((untouched || starting[i]) &&
-		    !store_reason(txn, &stored, &jobs->at[i].wait, &pass->plan.waits[i], err))
+		if ((untouched || starting[i]) && !store_aftermath(txn, pass, i, &stored, err))
 			return false;
 	}
 	return true;
@@ -190,10 +231,10 @@ static bool commit(struct txn *txn, void *context, struct error *err)
 
 static bool has_news(const struct pass *pass)
 {
-	for (size_t i = 0; i < pass->snapshot.jobs.n; i++)
-		if (reason_is_news(pass, i, false))
+	for (size_t i = 0; i < pass->world.jobs.n; i++)
+		if (is_news(pass, i, false))
 			return true;
-	return pass->plan.starts.n > 0;
+	return pass->starts.n > 0;
 }
 
 static bool awaits_a_start(const struct job *job)
@@ -207,20 +248,36 @@ static bool awaits_a_start(const struct job *job)
 static void look_ahead(const struct pass *pass, struct outlook *outlook)
 {
 	const struct plan *made = &pass->plan;
+	int64_t next = pass->survey.next_event;
 
-	if (history_is_overdue(pass))
+	if (history_is_overdue(pass) || made->wants_repeating)
 		outlook->settled_at = clock_boot_ms();
 	outlook->changed_jobs |= made->starts.n > 0;
-	outlook->has_work = made->starts.n || made->wants_nodes || made->next_start_time;
-	if (made->next_start_time)
-		outlook->again_at =
-			MIN(outlook->again_at, clock_boot_ms() + made->next_start_time * SECOND_MS -
-						       clock_date_ms() + 1);
-	list_each (job, &pass->snapshot.jobs) {
+	outlook->has_work = made->starts.n || made->wants_nodes || next;
+	list_each (reservation, &pass->world.reservations)
+		next = next ? MIN(next, reservation->end) : reservation->end;
+	if (next)
+		outlook->again_at = MIN(outlook->again_at,
+					clock_boot_ms() + next * SECOND_MS - clock_date_ms() + 1);
+	list_each (job, &pass->world.jobs) {
 		outlook->has_work |= job_is_placed(job);
 		if (made->starts.n && awaits_a_start(job))
 			outlook->settled_at = clock_boot_ms();
 	}
+}
+
+static bool decide(struct arena *arena, struct pass *pass, struct error *err)
+{
+	const struct snapshot *snapshot = &pass->survey.snapshot;
+
+	if (!survey_take(&pass->survey, arena, &pass->world, &pass->cycle->config.policy, pass->now,
+			 err) ||
+	    !plan(arena, snapshot, &(struct plan_request){ pass->now, .explain = true },
+		  &pass->plan, err))
+		return false;
+	pass->starts = assign_starts(arena, &pass->world, &pass->survey, &pass->plan);
+	pass->aftermath = assign_aftermath(arena, &pass->world, snapshot, &pass->plan, pass->now);
+	return pass->aftermath ? arena_check(arena, err) : out_of_memory(err);
 }
 
 bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
@@ -230,16 +287,16 @@ bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
 
 	*outlook = (struct outlook){ .again_at = NEVER };
 	for (;;) {
-		if (!spool_read(cycle->spool, scratch, take_snapshot, &pass, err))
+		if (!spool_read(cycle->spool, scratch, load_world, &pass, err))
 			return false;
 		if (!pass.unsettled)
 			break;
-		if (!spool_write(cycle->spool, scratch, settle_dependencies, &pass, err))
+		if (!spool_write(cycle->spool, scratch, settle, &pass, err))
 			return false;
 		outlook->changed_jobs = true;
 		arena_free(scratch);
 	}
-	if (!plan(scratch, &pass.snapshot, &cycle->config.policy, pass.now, &pass.plan, err))
+	if (!decide(scratch, &pass, err))
 		return false;
 	dial_nodes(cycle, &pass.records, &pass.plan, outlook);
 	pass.store_reasons = !outlook->settled_at;

@@ -45,6 +45,70 @@ static const char *layout_wanted(struct arena *arena, const struct resources *re
 			    chunks);
 }
 
+static const char *window_reason(struct arena *arena, const struct job *job, const char *kind)
+{
+	const struct wait *wait = &job->wait;
+
+	if (!wait->available)
+		return arena_printf(arena, "its nodes are taken by %s %s", kind, wait->subject);
+	return arena_printf(arena, "%s before %s %s begins at %s",
+			    job->resources.walltime ? "its walltime does not end" :
+						      "it has no walltime, so might not end",
+			    kind, wait->subject, format_time(arena, DATE_LAYOUT, wait->available));
+}
+
+static const char *rule_reason(struct arena *arena, const struct job *job, const char *needs)
+{
+	const struct wait *wait = &job->wait;
+
+	switch (wait->cause) {
+	case WAIT_HARD_LIMIT:
+		return arena_printf(arena, "blocked, as %s may run %" PRId64 " %s%s at once",
+				    wait->subject, wait->available, measure_nouns[wait->measure],
+				    plural(wait->available));
+	case WAIT_SOFT_LIMIT:
+		return arena_printf(
+			arena,
+			"needs %s, and others go first, as %s has a soft limit of %" PRId64 " %s%s",
+			needs, wait->subject, wait->available, measure_nouns[wait->measure],
+			plural(wait->available));
+	case WAIT_ELIGIBLE_LIMIT:
+		return arena_printf(arena,
+				    "blocked, as %s may have %" PRId64 " job%s in line at once",
+				    wait->subject, wait->available, plural(wait->available));
+	case WAIT_QUEUE_DEPTH:
+		return arena_printf(arena,
+				    "a pass looks at the first %" PRId64
+				    " job%s in line, and it is further back",
+				    wait->available, plural(wait->available));
+	case WAIT_NO_BACKFILL:
+		return arena_printf(
+			arena, "job %" PRId64 " is ahead in line, and %s allows no backfill",
+			wait->ahead,
+			text_given(wait->subject) ? arena_printf(arena, "qos %s", wait->subject) :
+						    "this site");
+	case WAIT_MAINTENANCE:
+		return window_reason(arena, job, "maintenance");
+	case WAIT_RESERVED:
+		return window_reason(arena, job, "reservation");
+	case WAIT_OWN_RESERVATION:
+		if (wait->estimate)
+			return arena_printf(arena, "reservation %s has yet to begin", job->queue);
+		if (wait->available)
+			return arena_printf(
+				arena,
+				"its walltime does not end before reservation %s does, at %s",
+				job->queue, format_time(arena, DATE_LAYOUT, wait->available));
+		return arena_printf(arena, "needs %s, which reservation %s does not have free",
+				    needs, job->queue);
+	default:
+		return arena_printf(arena,
+				    "it needs a walltime of at most %s, to fit between weekly "
+				    "maintenances; set one with qalter",
+				    format_duration(arena, wait->available));
+	}
+}
+
 static const char *pass_reason(struct arena *arena, const struct job *job)
 {
 	const struct wait *wait = &job->wait;
@@ -94,6 +158,16 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 				    needs, layout_wanted(arena, &job->resources));
 	case WAIT_QUEUE_STOPPED:
 		return arena_printf(arena, "queue %s is stopped in the configuration", job->queue);
+	case WAIT_HARD_LIMIT:
+	case WAIT_SOFT_LIMIT:
+	case WAIT_ELIGIBLE_LIMIT:
+	case WAIT_QUEUE_DEPTH:
+	case WAIT_NO_BACKFILL:
+	case WAIT_MAINTENANCE:
+	case WAIT_RESERVED:
+	case WAIT_OWN_RESERVATION:
+	case WAIT_TOO_LONG:
+		return rule_reason(arena, job, needs);
 	case WAIT_UNSEEN:
 	case WAIT_CAUSE_COUNT:
 		break;

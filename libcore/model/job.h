@@ -9,6 +9,7 @@
 
 #include "libcore/model/indices.h"
 #include "libcore/model/resources.h"
+#include "libcore/model/rules.h"
 
 #define NO_INDEX (-1)
 
@@ -82,16 +83,37 @@ enum wait_cause {
 	WAIT_NODE_OFFLINE,
 	WAIT_COUNTED,
 	WAIT_NODE_UNFIT,
+	WAIT_HARD_LIMIT,
+	WAIT_ELIGIBLE_LIMIT,
+	WAIT_QUEUE_DEPTH,
+	WAIT_NO_BACKFILL,
+	WAIT_MAINTENANCE,
+	WAIT_RESERVED,	      /* for an advance reservation of others */
+	WAIT_OWN_RESERVATION, /* which has yet to begin, is full, or ends too soon */
+	WAIT_TOO_LONG,	      /* for the time between weekly maintenances */
+	WAIT_SOFT_LIMIT,
 	WAIT_CAUSE_COUNT
 };
 
 /* Why the last pass did not start an eligible job. */
 struct wait {
 	enum wait_cause cause;
-	int64_t available;   /* of what it lacks */
-	int64_t ahead;	     /* the number of the job that it must not delay */
-	int64_t estimate;    /* of its start */
-	const char *subject; /* the node that is away, or the counted resource that it lacks */
+	enum measure measure; /* of the limit that blocks it */
+	int64_t available;    /* of what it lacks; or the limit; or when a window opens */
+	int64_t ahead;	      /* the number of the job that it must not delay */
+	int64_t estimate;     /* of its start */
+	const char *subject;  /* the node, counted resource, holder or window in question */
+};
+
+/* Its effective wait, which stands still while it is blocked. */
+struct age {
+	int64_t since, paused_at;
+};
+
+/* The room that backfill keeps for it. */
+struct promise {
+	int64_t start; /* 0 if there is none */
+	struct lodging_list lodgings;
 };
 
 enum stage { STAGE_SENT, STAGE_CLAIMED, STAGE_READY, STAGE_ENDED, STAGE_COUNT };
@@ -115,7 +137,7 @@ struct job {
 	struct job_id id;
 	enum job_state state;
 	int64_t revision; /* the number of events so far */
-	const char *name, *owner, *queue, *project;
+	const char *name, *owner, *group, *queue, *project, *qos;
 	int64_t priority;
 	bool rerunnable, interactive;
 	int64_t mail;
@@ -125,6 +147,12 @@ struct job {
 	int64_t holds, not_before;
 	struct dependency_list dependencies;
 	struct wait wait;
+	struct age age;
+	struct promise promise;
+	int64_t reservation;   /* the number of the advance reservation that is its queue, or 0 */
+	int64_t bypassed;      /* by backfilled jobs */
+	struct text_list near; /* the nodes of the job that it last waited for */
+
 	int64_t submitted, modified, eligible, started, ended;
 
 	int64_t attempt;	/* times that it was sent to a node */
@@ -179,6 +207,13 @@ bool job_is_task(const struct job *job);
 
 /* Whether it has slots booked. */
 bool job_is_placed(const struct job *job);
+static inline int64_t age_at(struct age age, int64_t now)
+{
+	return MAX((age.paused_at ? age.paused_at : now) - age.since, 0);
+}
+
+void age_set_blocked(struct age *age, bool blocked, int64_t now);
+
 /* Those that it holds, or else those that it asks for. */
 int64_t job_cores(const struct job *job);
 bool ending_is_success(const struct ending *ending);

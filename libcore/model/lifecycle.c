@@ -96,6 +96,7 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 	job->revision++;
 	job->modified = now;
 	job->wait = (struct wait){ .subject = "" };
+	job->promise = (struct promise){ 0 };
 	if (event == EVENT_SUBMITTED)
 		job->submitted = now;
 	if (event == EVENT_REQUEUED)
@@ -110,10 +111,13 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 	}
 	if (job->state != JOB_PENDING)
 		return true;
-	if (job->holds || job_awaited(job))
+	if (job->holds || job_awaited(job)) {
 		job->eligible = 0;
-	else if (!job->eligible || job->eligible > now || job->not_before > now)
+	} else if (!job->eligible || job->eligible > now || job->not_before > now) {
 		job->eligible = MAX(now, job->not_before);
+		job->age = (struct age){ job->eligible };
+		job->bypassed = 0;
+	}
 	return true;
 }
 

@@ -24,8 +24,8 @@ SCHEMA(request, CHOICE(1, request, kind, REQUEST_KIND_COUNT),
        RECORD(2, request, submission, submission), VALUES(3, request, names),
        VALUES(4, request, queues), VALUES(5, request, users), VALUE(6, request, history),
        VALUE(7, request, tasks), VALUE(8, request, details), VALUE(9, request, force),
-       VALUE(10, request, holds), VALUE(11, request, signal),
-       RECORD(12, request, marking, marking));
+       VALUE(10, request, holds), VALUE(11, request, signal), RECORD(12, request, marking, marking),
+       RECORD(13, request, grant, grant), RECORD(14, request, reservation, reservation));
 
 SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, subject),
        VALUE(3, failure, where), VALUE(4, failure, text));
@@ -33,10 +33,22 @@ SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, su
 SCHEMA(queue, VALUE(1, queue, name), VALUE(2, queue, enabled), VALUE(3, queue, started),
        VALUE(4, queue, default_walltime), VALUE(5, queue, default_memory),
        VALUE(6, queue, max_walltime), RECORD(7, queue, most, amount), VALUES(8, queue, nodes),
-       VALUES(9, queue, users));
+       VALUES(9, queue, users), VALUE(10, queue, priority));
 
 SCHEMA(node_view, RECORD(1, node_view, record, node_record),
        RECORD(2, node_view, capacity, amount));
+
+SCHEMA(share_view, VALUE(1, share_view, name), VALUE(2, share_view, depth),
+       VALUE(3, share_view, shares), VALUE(4, share_view, running_cores),
+       VALUE(5, share_view, is_user), VALUE(6, share_view, is_active), VALUE(7, share_view, usage),
+       VALUE(8, share_view, target), VALUE(9, share_view, entitlement), VALUE(10, share_view, rank),
+       VALUE(11, share_view, tickets));
+
+SCHEMA(term_view, VALUE(1, term_view, name), VALUE(2, term_view, factor),
+       VALUE(3, term_view, weight));
+
+SCHEMA(priority_view, RECORDS(1, priority_view, terms, term_view), VALUE(2, priority_view, total),
+       VALUE(3, priority_view, place), VALUE(4, priority_view, in_line));
 
 SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, failures, failure),
        VALUES(4, reply, warnings), VALUE(5, reply, scheduler_trouble), RECORDS(6, reply, jobs, job),
@@ -44,4 +56,6 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORDS(9, reply, queues, queue), RECORDS(10, reply, nodes, node_view),
        VALUE(11, reply, last_pass), VALUE(12, reply, spool_folder),
        RECORDS(13, reply, would_start, slot), VALUE(14, reply, refused),
-       RECORD(15, reply, door, door));
+       RECORD(15, reply, door, door), RECORDS(16, reply, shares, share_view),
+       VALUE(17, reply, fair_tree), RECORD(18, reply, priority, priority_view),
+       RECORDS(19, reply, grants, grant), RECORDS(20, reply, reservations, reservation));

@@ -4,6 +4,7 @@
 
 #include "libcore/model/lifecycle.h"
 #include "libcore/model/node.h"
+#include "libcore/model/reservation.h"
 #include "libcore/model/visit.h"
 
 #define SCRIPT_LIMIT ((size_t)(16 * MIB))
@@ -84,6 +85,11 @@ enum request_kind {
 	REQUEST_NODES,
 	REQUEST_MARK_NODES,
 	REQUEST_RERUN,
+	REQUEST_SHARES, /* the tree, the grants, and the priority of one job if it is named */
+	REQUEST_GRANT,
+	REQUEST_RESERVE, /* the submission says what for */
+	REQUEST_RESERVATIONS,
+	REQUEST_UNRESERVE,
 	REQUEST_KIND_COUNT
 };
 
@@ -104,6 +110,8 @@ struct request {
 	bool force;
 	int64_t holds, signal;
 	struct marking marking;
+	struct grant grant;
+	struct reservation reservation;
 };
 
 /* A request that names several things may fail for some of them. */
@@ -116,7 +124,7 @@ struct failure_list LIST_OF(struct failure);
 struct queue {
 	const char *name;
 	bool enabled, started; /* it takes new jobs; its jobs may start */
-	int64_t default_walltime, default_memory, max_walltime;
+	int64_t default_walltime, default_memory, max_walltime, priority;
 	struct amount most;	/* that one job may ask for; each 0 for no limit */
 	struct text_list nodes; /* as written; none means all */
 	struct text_list users; /* and @groups; none means everyone */
@@ -128,6 +136,26 @@ struct node_view {
 	struct amount capacity;
 };
 struct node_view_list LIST_OF(struct node_view);
+
+/* A branch of the share tree. Each is followed by those below it. */
+struct share_view {
+	const char *name;
+	int64_t depth, shares, running_cores;
+	bool is_user, is_active;
+	double usage, target, entitlement, rank, tickets;
+};
+struct share_view_list LIST_OF(struct share_view);
+
+struct term_view {
+	const char *name;
+	double factor, weight;
+};
+
+struct priority_view {
+	struct LIST_OF(struct term_view) terms; /* none if the job is not in line */
+	double total;
+	int64_t place, in_line;
+};
 
 struct reply {
 	const char *server;
@@ -145,6 +173,11 @@ struct reply {
 	struct queue_list queues;	/* the default one first */
 	struct node_view_list nodes;
 	struct door door; /* REQUEST_AWAIT: of an interactive job, once it is open */
+	struct share_view_list shares;
+	bool fair_tree;
+	struct priority_view priority;
+	struct grant_list grants;
+	struct reservation_list reservations;
 	int64_t last_pass;
 	const char *spool_folder;
 };

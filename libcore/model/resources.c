@@ -23,14 +23,10 @@ SCHEMA(wish, VALUE(1, wish, given), RECORD(2, wish, resources, resources),
 SCHEMA(slot, VALUE(1, slot, node), VALUE(2, slot, chunk), VALUE(3, slot, memory),
        VALUES(4, slot, cores), VALUES(5, slot, gpus));
 
+SCHEMA(lodging, VALUE(1, lodging, node), RECORD(2, lodging, amount, amount));
+
 SCHEMA(consumption, VALUE(1, consumption, wall_ms), VALUE(2, consumption, cpu_ms),
        VALUE(3, consumption, peak_memory));
-
-bool amount_fits(struct amount wanted, struct amount available)
-{
-	return wanted.cores <= MAX(available.cores, 0) &&
-	       wanted.memory <= MAX(available.memory, 0) && wanted.gpus <= MAX(available.gpus, 0);
-}
 
 void amount_add(struct amount *to, struct amount amount, int64_t times)
 {

@@ -1,20 +1,111 @@
 #include "libcore/policy/place.h"
 
 #include "libcore/base/text.h"
-#include "libcore/base/units.h"
-#include "libcore/model/explain.h"
 
-#define SEARCH_STEPS 200000
+#define SEARCH_STEPS 50000
+#define SEARCH_CHUNKS 256
 
-static int fullest_first(const void *left, const void *right)
+bool placer_begin(struct placer *placer, const char *queue, const struct resources *resources)
 {
-	const struct candidate *a = left, *b = right;
+	placer->queue = queue;
+	placer->resources = resources;
+	placer->offers.n = placer->pieces.n = 0;
+	placer->names_hosts = false;
+	placer->smallest = (struct amount){ INT64_MAX, INT64_MAX, INT64_MAX };
+	list_each (chunk, &resources->chunks) {
+		placer->smallest = amount_least(placer->smallest, chunk->each);
+		placer->names_hosts |= *chunk->host != '\0';
+	}
+	return resources->chunks.n > 0;
+}
 
-	if (a->free.gpus != b->free.gpus)
-		return COMPARE(a->free.gpus, b->free.gpus);
-	if (a->free.cores != b->free.cores)
-		return COMPARE(a->free.cores, b->free.cores);
-	return COMPARE(a->node, b->node);
+void placer_offer(struct placer *placer, size_t first, size_t count, struct amount free,
+		  enum preference preference)
+{
+	/* A node that has shrunk may be overdrawn in what this job does not need. */
+	free.memory = MAX(free.memory, 0);
+	free.gpus = MAX(free.gpus, 0);
+	if (!amount_fits(placer->smallest, free))
+		return;
+	const struct site_node *node = &placer->nodes->at[first];
+	if ((placer->resources->exclusive && free.cores != node->capacity.cores) ||
+	    (node->barred_queues.n && text_listed(&node->barred_queues, placer->queue)))
+		return;
+	size_t each = placer->names_hosts ? 1 : count;
+	for (size_t done = 0; done < count; done += each)
+		list_add(placer->arena, &placer->offers,
+			 (struct candidate){ first + done, each, free, free, preference });
+}
+
+bool node_suits(const struct site_node *node, const struct chunk *chunk)
+{
+	return (!*chunk->host || text_is(chunk->host, node->name)) &&
+	       (!chunk->properties.n || text_all_listed(&node->properties, &chunk->properties));
+}
+
+/* Leaves that many nodes in the candidate, and makes the rest the next one. */
+static void split(struct placer *placer, size_t position, size_t count)
+{
+	struct candidate_list *all = &placer->candidates;
+
+	if (all->at[position].count <= count || !list_reserve(placer->arena, all, 1))
+		return;
+	memmove(all->at + position + 1, all->at + position,
+		(all->n++ - position) * sizeof *all->at);
+	all->at[position].count = count;
+	all->at[position + 1].first += count;
+	all->at[position + 1].count -= count;
+}
+
+static void load(struct candidate *candidate, const struct chunk *chunk, int64_t chunks)
+{
+	candidate->free = amount_plus(candidate->free, chunk->each, -chunks);
+	candidate->chunks += chunks;
+}
+
+static void add_piece(struct placer *placer, const struct chunk *chunk, size_t position,
+		      int64_t chunks)
+{
+	struct candidate *candidate = &placer->candidates.at[position];
+
+	load(candidate, chunk, chunks);
+	list_add(placer->arena, &placer->pieces,
+		 (struct piece){ chunk, candidate->first, candidate->count, chunks });
+}
+
+static void clear(struct placer *placer)
+{
+	list_each (candidate, &placer->candidates) {
+		candidate->free = candidate->offered;
+		candidate->chunks = 0;
+	}
+	placer->pieces.n = 0;
+}
+
+static bool is_usable(const struct placer *placer, size_t position, enum preference worst)
+{
+	return position < placer->candidates.n &&
+	       placer->candidates.at[position].preference <= worst;
+}
+
+static bool on_one_node(struct placer *placer, enum preference worst, struct amount total)
+{
+	const struct chunk_list *chunks = &placer->resources->chunks;
+
+	for (size_t position = 0; is_usable(placer, position, worst); position++) {
+		const struct candidate *candidate = &placer->candidates.at[position];
+		bool suits = amount_fits(total, candidate->free);
+
+		for (size_t i = 0; suits && i < chunks->n; i++)
+			suits = node_suits(&placer->nodes->at[candidate->first], &chunks->at[i]);
+		if (!suits)
+			continue;
+		split(placer, position, 1);
+		list_each (chunk, chunks)
+			add_piece(placer, chunk, position, chunk->count);
+		return true;
+	}
+	return false;
 }
 
 static int hardest_first(const void *left, const void *right)
@@ -35,255 +126,259 @@ static int hardest_first(const void *left, const void *right)
 	return COMPARE(a, b);
 }
 
-static int as_written(const void *left, const void *right)
+static bool has_room(const struct placer *placer, size_t position, const struct chunk *chunk,
+		     bool scatter)
 {
-	const struct piece *a = left, *b = right;
+	const struct candidate *candidate = &placer->candidates.at[position];
 
-	return a->chunk != b->chunk ? COMPARE(a->chunk, b->chunk) : COMPARE(a->node, b->node);
+	return amount_fits(chunk->each, candidate->free) && !(scatter && candidate->chunks) &&
+	       node_suits(&placer->nodes->at[candidate->first], chunk);
 }
 
-static bool node_suits(const struct site_node *node, const struct chunk *chunk)
+static int64_t how_many_fit(struct amount each, struct amount free)
 {
-	return (!*chunk->host || text_is(chunk->host, node->name)) &&
-	       text_all_listed(&node->properties, &chunk->properties);
+	if (free.cores < 2 * each.cores)
+		return 1;
+	int64_t count = free.cores / each.cores;
+	count = each.memory ? MIN(count, free.memory / each.memory) : count;
+	return each.gpus ? MIN(count, free.gpus / each.gpus) : count;
 }
 
-static const struct candidate *single_node(const struct placer *placer,
-					   const struct resources *resources)
+/* Gives the number of kinds that found room; if that is not all, nothing is placed. */
+static size_t fill_greedily(struct placer *placer, enum preference worst, bool scatter)
 {
-	struct amount total = resources_total(resources);
-	const struct candidate *best = NULL;
+	list_each (kind, &placer->kinds) {
+		int64_t left = kind->chunks;
 
-	list_each (candidate, &placer->candidates) {
-		bool suits = amount_fits(total, candidate->free) &&
-			     (!best || fullest_first(candidate, best) < 0);
-
-		for (size_t i = 0; suits && i < resources->chunks.n; i++)
-			suits = node_suits(&placer->nodes->at[candidate->node],
-					   &resources->chunks.at[i]);
-		if (suits)
-			best = candidate;
-	}
-	return best;
-}
-
-static void move_piece(struct placer *placer, struct piece *piece, bool in)
-{
-	struct candidate *candidate = &placer->candidates.at[piece->candidate];
-	int64_t sign = in ? -1 : 1;
-
-	candidate->free.cores += sign * piece->chunk->each.cores;
-	candidate->free.memory += sign * piece->chunk->each.memory;
-	candidate->free.gpus += sign * piece->chunk->each.gpus;
-	candidate->pieces = in ? candidate->pieces + 1 : candidate->pieces - 1;
-	piece->node = candidate->node;
-}
-
-static bool advance_to_room(const struct placer *placer, struct piece *piece, bool scatter,
-			    int64_t *steps)
-{
-	for (; piece->candidate < placer->candidates.n; piece->candidate++, ++*steps) {
-		const struct candidate *candidate = &placer->candidates.at[piece->candidate];
-
-		if (amount_fits(piece->chunk->each, candidate->free) &&
-		    !(scatter && candidate->pieces) &&
-		    node_suits(&placer->nodes->at[candidate->node], piece->chunk))
-			return true;
-	}
-	return false;
-}
-
-/* Depth first. Pieces that are alike take candidates in order, so no layout is tried twice. */
-static bool spread(struct placer *placer, bool scatter)
-{
-	struct piece *first = placer->pieces.at, *last = first + placer->pieces.n - 1,
-		     *piece = first;
-	int64_t steps = 0;
-
-	for (;;) {
-		if (advance_to_room(placer, piece, scatter, &steps)) {
-			move_piece(placer, piece, true);
-			if (piece == last)
-				return true;
-			piece++;
-			piece->candidate =
-				piece->chunk == piece[-1].chunk ? piece[-1].candidate : 0;
-			continue;
+		for (size_t position = 0; left > 0 && is_usable(placer, position, worst);
+		     position++) {
+			if (!has_room(placer, position, kind->chunk, scatter))
+				continue;
+			int64_t each = scatter ? 1 :
+						 how_many_fit(kind->chunk->each,
+							      placer->candidates.at[position].free);
+			each = MIN(each, left);
+			split(placer, position, (size_t)(left / each));
+			add_piece(placer, kind->chunk, position, each);
+			left -= each * (int64_t)placer->candidates.at[position].count;
 		}
-		/* Moving pieces of the last kind among themselves cannot make room for one more. */
+		if (left) {
+			clear(placer);
+			return (size_t)(kind - placer->kinds.at);
+		}
+	}
+	return placer->kinds.n;
+}
+
+/* One chunk, and the candidate that it is tried on. */
+struct trial {
+	const struct chunk *chunk;
+	size_t position;
+};
+
+/* Depth first. Chunks that are alike take candidates in order, so no layout is tried twice. */
+static bool search_singles(struct placer *placer, struct trial *first, struct trial *last,
+			   bool scatter)
+{
+	struct trial *trial = first;
+
+	for (int64_t steps = 0;; trial->position++) {
+		for (; trial->position < placer->candidates.n; steps++) {
+			if (!has_room(placer, trial->position, trial->chunk, scatter)) {
+				trial->position++;
+				continue;
+			}
+			load(&placer->candidates.at[trial->position], trial->chunk, 1);
+			if (trial++ == last)
+				return true;
+			trial->position = trial->chunk == trial[-1].chunk ? trial[-1].position : 0;
+		}
+		/* Moving chunks of the last kind among themselves cannot make room for one more. */
 		do {
-			if (piece == first || ++steps > SEARCH_STEPS)
+			if (trial == first || ++steps > SEARCH_STEPS)
 				return false;
-			move_piece(placer, --piece, false);
-		} while (piece->chunk == last->chunk);
-		piece->candidate++;
+			trial--;
+			load(&placer->candidates.at[trial->position], trial->chunk, -1);
+		} while (trial->chunk == last->chunk);
 	}
 }
 
-bool place(struct placer *placer, const char *queue, const struct resources *resources,
-	   const struct vacancy *vacancies)
+static bool search(struct placer *placer, size_t chunks, bool scatter)
 {
-	struct amount offered = { 0 };
+	struct candidate_list runs = placer->candidates;
+	struct trial trials[SEARCH_CHUNKS];
+	size_t count = 0;
 
-	placer->candidates.n = placer->pieces.n = 0;
-	for (size_t i = 0; i < placer->nodes->n; i++) {
-		struct amount free = vacancies[i].free;
-
-		if (free.cores <= 0 || (resources->exclusive && !vacancies[i].whole) ||
-		    text_listed(&placer->nodes->at[i].barred_queues, queue))
-			continue;
-		free.memory = MAX(free.memory, 0);
-		free.gpus = MAX(free.gpus, 0);
-		amount_add(&offered, free, 1);
-		list_add(placer->arena, &placer->candidates,
-			 (struct candidate){ .node = i, .free = free });
-	}
-	if (!amount_fits(resources_total(resources), offered))
+	/* No job can use more of a run than it has chunks. */
+	placer->candidates = (struct candidate_list){ 0 };
+	list_each (run, &runs)
+		for (size_t i = 0; i < MIN(run->count, chunks); i++)
+			list_add(placer->arena, &placer->candidates,
+				 (struct candidate){ run->first + i, 1, run->offered, run->offered,
+						     run->preference });
+	list_each (kind, &placer->kinds)
+		for (int64_t i = 0; i < kind->chunks; i++)
+			trials[count++] = (struct trial){ kind->chunk };
+	if (!count || !search_singles(placer, trials, trials + count - 1, scatter))
 		return false;
-
-	bool scatter =
-		resources->arrangement == ARRANGE_SCATTER && resources_chunk_count(resources) > 1;
-	const struct candidate *single = scatter ? NULL : single_node(placer, resources);
-	if (!single && resources->arrangement == ARRANGE_PACK)
-		return false;
-	list_each (chunk, &resources->chunks)
-		for (int64_t i = 0; i < chunk->count; i++)
-			list_add(placer->arena, &placer->pieces,
-				 (struct piece){ .chunk = chunk,
-						 .node = single ? single->node : 0 });
-	if (placer->arena->exhausted || !placer->pieces.n)
-		return false;
-	if (single)
-		return true;
-
-	list_sort(&placer->candidates, fullest_first);
-	list_sort(&placer->pieces, hardest_first);
-	if (!spread(placer, scatter))
-		return false;
-	list_sort(&placer->pieces, as_written);
+	for (size_t i = 0; i < count; i++)
+		list_add(placer->arena, &placer->pieces,
+			 (struct piece){ trials[i].chunk,
+					 placer->candidates.at[trials[i].position].first, 1, 1 });
 	return true;
 }
 
-int64_t place_cores_held(const struct placer *placer, const struct resources *resources)
+static bool place_among(struct placer *placer, enum preference worst, struct amount total)
 {
-	bool *counted = resources->exclusive ?
-				arena_alloc(placer->arena, placer->nodes->n, sizeof *counted) :
-				NULL;
+	const struct resources *resources = placer->resources;
+	int64_t chunks = resources_chunk_count(resources);
+	bool scatter = resources->arrangement == ARRANGE_SCATTER && chunks > 1;
+
+	if (!scatter && on_one_node(placer, worst, total))
+		return true;
+	if (resources->arrangement == ARRANGE_PACK || chunks == 1)
+		return false;
+	placer->kinds.n = 0;
+	list_each (chunk, &resources->chunks)
+		list_add(placer->arena, &placer->kinds,
+			 (struct piece){ chunk, .chunks = chunk->count });
+	list_sort(&placer->kinds, hardest_first);
+	size_t placed = fill_greedily(placer, worst, scatter);
+	/* If the first kind does not fit by itself, no search will help. */
+	return placed == placer->kinds.n ||
+	       (placed && worst == PREFER_NOT && chunks <= SEARCH_CHUNKS &&
+		search(placer, (size_t)chunks, scatter));
+}
+
+static int64_t less(int64_t lacking, int64_t each, size_t count)
+{
+	int64_t all;
+
+	return __builtin_mul_overflow(each, count, &all) ? 0 : MAX(lacking - all, 0);
+}
+
+bool place(struct placer *placer, struct amount total)
+{
+	size_t count = placer->offers.n;
+	struct amount lacking = total;
+
+	list_each (offer, &placer->offers)
+		lacking = (struct amount){ less(lacking.cores, offer->free.cores, offer->count),
+					   less(lacking.memory, offer->free.memory, offer->count),
+					   less(lacking.gpus, offer->free.gpus, offer->count) };
+	placer->candidates.n = 0;
+	if (!count || lacking.cores || lacking.memory || lacking.gpus ||
+	    !list_reserve(placer->arena, &placer->order, 2 * count) ||
+	    !list_reserve(placer->arena, &placer->candidates, count + 2))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		const struct candidate *offer = &placer->offers.at[i];
+
+		placer->order.at[i] =
+			(struct keyed){ (uint64_t)offer->preference << 60 |
+						(uint64_t)offer->free.gpus << 40 |
+						(uint64_t)offer->free.cores << 20 | offer->first,
+					i };
+	}
+	keysort(placer->order.at, placer->order.at + count, count);
+	for (size_t i = 0; i < count; i++)
+		placer->candidates.at[placer->candidates.n++] =
+			placer->offers.at[placer->order.at[i].place];
+	return ((is_usable(placer, 0, PREFER_NEAR) && place_among(placer, PREFER_NEAR, total)) ||
+		place_among(placer, PREFER_NOT, total)) &&
+	       !placer->arena->exhausted;
+}
+
+void holdings_add(struct arena *arena, struct holding_list *holdings, struct holding holding)
+{
+	if (holdings->n) {
+		struct holding *last = &holdings->at[holdings->n - 1];
+
+		if (last->first + last->count == holding.first &&
+		    amount_fits(last->amount, holding.amount) &&
+		    amount_fits(holding.amount, last->amount)) {
+			last->count += holding.count;
+			return;
+		}
+	}
+	list_add(arena, holdings, holding);
+}
+
+bool holdings_cover(const struct holding_list *holdings, size_t node)
+{
+	list_each (holding, holdings)
+		if (node >= holding->first && node < holding->first + holding->count)
+			return true;
+	return false;
+}
+
+struct holding_list place_holdings(struct placer *placer)
+{
+	struct holding_list holdings = { 0 };
+
+	list_each (candidate, &placer->candidates)
+		if (candidate->chunks)
+			holdings_add(placer->arena, &holdings,
+				     (struct holding){
+					     candidate->first, candidate->count,
+					     placer->resources->exclusive ?
+						     placer->nodes->at[candidate->first].capacity :
+						     amount_plus(candidate->offered,
+								 candidate->free, -1) });
+	return holdings;
+}
+
+int64_t holdings_cores(const struct holding_list *holdings)
+{
 	int64_t cores = 0;
 
-	if (!counted)
-		return resources_total(resources).cores;
-	list_each (piece, &placer->pieces) {
-		cores += counted[piece->node] ? 0 : placer->nodes->at[piece->node].capacity.cores;
-		counted[piece->node] = true;
-	}
+	list_each (holding, holdings)
+		cores += holding->amount.cores * (int64_t)holding->count;
 	return cores;
 }
 
-bool amount_check(struct arena *arena, struct amount asked, const char *where, struct amount there,
-		  const char *holder, struct error *err)
+bool place_on_empty(struct placer *placer, const char *queue, const struct resources *resources,
+		    enum presence worst)
 {
-	if (asked.cores > there.cores)
-		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for %" PRId64 " cores%s, and %s %" PRId64, asked.cores, where,
-			    holder, there.cores);
-	if (asked.gpus > there.gpus)
-		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for %" PRId64 " GPU%s%s, and %s %" PRId64, asked.gpus,
-			    plural(asked.gpus), where, holder, there.gpus);
-	if (asked.memory <= there.memory)
-		return true;
-	const char *wanted = format_size_roughly(arena, asked.memory),
-		   *found = format_size_roughly(arena, there.memory);
-	bool alike = text_is(wanted, found);
-	return fail(err, ERROR_TOO_LARGE, "it asks for %s of memory%s, and %s %s",
-		    alike ? format_size(arena, asked.memory) : wanted, where, holder,
-		    alike ? format_size(arena, there.memory) : found);
-}
+	const struct site_node *nodes = placer->nodes->at;
 
-static bool within_one_node(struct arena *arena, const struct site_node_list *nodes,
-			    const struct chunk *chunk, const char *scope, struct error *err)
-{
-	const char *with = chunk->properties.n ?
-				   arena_printf(arena, " with %.200s",
-						text_join(arena, &chunk->properties, " and ")) :
-				   "";
-	struct amount most = { 0 };
-
-	list_each (node, nodes) {
-		if (!node_suits(node, chunk))
-			continue;
-		most.cores = MAX(most.cores, node->capacity.cores);
-		most.memory = MAX(most.memory, node->capacity.memory);
-		most.gpus = MAX(most.gpus, node->capacity.gpus);
-	}
-	if (!most.cores && *chunk->host)
-		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for node \"%.80s\"%s, and there is none of that name%s; "
-			    "pbsnodes -a lists the nodes",
-			    chunk->host, with, scope);
-	if (!most.cores)
-		return fail(
-			err, ERROR_TOO_LARGE,
-			"it asks for a node%s, and there is none%s; pbsnodes -a lists the nodes",
-			with, scope);
-	return amount_check(arena, chunk->each, " on one node", most,
-			    *chunk->host ?
-				    arena_printf(arena, "%s has", chunk->host) :
-				    arena_printf(arena, "the largest node%s%s has", with, scope),
-			    err);
-}
-
-/* `scope` says which nodes these are, if not all. */
-static bool name_misfit(struct arena *arena, const struct site_node_list *nodes, const char *scope,
-			const struct resources *resources, struct error *err)
-{
-	struct amount site = { 0 }, total = resources_total(resources);
-	int64_t chunks = resources_chunk_count(resources);
-
-	list_each (node, nodes)
-		amount_add(&site, node->capacity, 1);
-	list_each (chunk, &resources->chunks)
-		if (!within_one_node(arena, nodes, chunk, scope, err))
-			return false;
-	if (!amount_check(arena, total, "", site,
-			  arena_printf(arena, "all nodes%s together have", scope), err))
+	if (!placer_begin(placer, queue, resources))
 		return false;
-	if (resources->arrangement == ARRANGE_PACK &&
-	    !within_one_node(arena, nodes, &(struct chunk){ .each = total, .host = "" }, scope,
-			     err))
-		return false;
-	if (resources->arrangement == ARRANGE_SCATTER && chunks > (int64_t)nodes->n)
-		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for %" PRId64 " separate nodes, and there %s %zu%s", chunks,
-			    nodes->n == 1 ? "is" : "are", nodes->n, scope);
-	return fail(err, ERROR_TOO_LARGE,
-		    "it asks for %s in %s chunk%s; the %zu nodes%s have %s in all, "
-		    "but not in such pieces (see pbsnodes -a)",
-		    explain_amount(arena, total), format_integer(arena, chunks), plural(chunks),
-		    nodes->n, scope, explain_amount(arena, site));
+	for (size_t i = 0; i < placer->nodes->n; i += nodes[i].alike + 1)
+		if (nodes[i].presence <= worst)
+			placer_offer(placer, i, nodes[i].alike + 1, nodes[i].capacity,
+				     PREFER_USUAL);
+	return place(placer, resources_total(resources));
 }
 
-bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue,
-		 const struct resources *resources, int64_t *cores_held, struct error *err)
+const char *place_node_that_is(const struct placer *placer, enum presence presence)
 {
-	struct vacancy *empty = arena_alloc(arena, nodes->n, sizeof *empty);
-	struct placer placer = { .arena = arena, .nodes = nodes };
-	struct site_node_list usable = { 0 };
+	list_each (piece, &placer->pieces)
+		if (placer->nodes->at[piece->first].presence == presence)
+			return placer->nodes->at[piece->first].name;
+	return NULL;
+}
 
-	if (!empty)
-		return out_of_memory(err);
-	for (size_t i = 0; i < nodes->n; i++)
-		empty[i] = (struct vacancy){ nodes->at[i].capacity, true };
-	if (place(&placer, queue, resources, empty)) {
-		*cores_held = place_cores_held(&placer, resources);
-		return true;
+const struct wait *place_obstacle(struct placer *placer, struct arena *arena, const char *queue,
+				  const struct resources *resources)
+{
+	static const enum wait_cause causes[] = { [NODE_DOWN] = WAIT_NODE_AWAY,
+						  [NODE_UNFIT] = WAIT_NODE_UNFIT,
+						  [NODE_OFFLINE] = WAIT_NODE_OFFLINE };
+	static const struct wait never = { WAIT_NEVER_FITS };
+
+	if (place_on_empty(placer, queue, resources, NODE_EXPECTED))
+		return NULL;
+	for (enum presence worst = NODE_DOWN; worst <= NODE_OFFLINE; worst++) {
+		struct wait *wait = place_on_empty(placer, queue, resources, worst) ?
+					    arena_alloc(arena, 1, sizeof *wait) :
+					    NULL;
+
+		if (wait) {
+			*wait = (struct wait){ causes[worst],
+					       .subject = place_node_that_is(placer, worst) };
+			return wait;
+		}
 	}
-	list_each (node, nodes)
-		if (!text_listed(&node->barred_queues, queue))
-			list_add(arena, &usable, *node);
-	return arena_check(arena, err) &&
-	       name_misfit(arena, &usable,
-			   usable.n < nodes->n ? arena_printf(arena, " in queue %s", queue) : "",
-			   resources, err);
+	return &never;
 }

@@ -1,347 +1,420 @@
 #include "libcore/policy/plan.h"
 
-#include "libcore/base/text.h"
-#include "libcore/policy/bookings.h"
-#include "libcore/policy/sharetree.h"
+#include "libcore/policy/planner.h"
 
-/* Each view is a vacancy for every node. */
-enum view {
-	VIEW_NOW,	/* free on the nodes that are ready */
-	VIEW_SPARE,	/* the same, less what is kept for the first in line */
-	VIEW_LATER,	/* free when the first in line starts */
-	VIEW_REACHABLE, /* the nodes that are not down, empty */
-	VIEW_ONLINE,	/* those that are not offline, empty */
-	VIEW_ALL,	/* all nodes, empty */
-	VIEW_COUNT
-};
-
-struct planner {
-	struct arena *arena;
-	const struct snapshot *snapshot;
-	const struct counted_list *counted;   /* all that the site has */
-	int64_t *counted_now, *counted_later; /* for each of those, how many are taken */
-	int64_t now;
-	struct plan *plan;
-	struct placer placer;
-	struct bookings bookings;
-	struct vacancy *views[VIEW_COUNT];
-	int64_t *last_index; /* for each array, of the task started last */
-
-	const struct job *first_in_line;
-	struct load *later_loads; /* when it starts, itself included */
-
-	/* Until something starts, a job of the same shape waits for the same reason. */
-	const struct job *last_refused;
-	struct wait last_wait;
-};
-
-static void count_in(const struct planner *planner, int64_t *taken,
-		     const struct resources *resources, int64_t sign)
+static const struct waiting *job_at(const struct planner *planner, size_t rank)
 {
-	for (size_t i = 0; resources->counted.n && i < planner->counted->n; i++)
-		taken[i] +=
-			sign * counted_amount(&resources->counted, planner->counted->at[i].name);
+	return &planner->snapshot->waiting.at[planner->plan->ranking.order[rank].place];
 }
 
-/* The place of the first counted resource that the job lacks, or the number of them. */
-static size_t counted_lacking(const struct planner *planner, const struct job *job, enum view view)
+static bool block(struct verdict_on *verdict)
 {
-	size_t i = job->resources.counted.n ? 0 : planner->counted->n;
+	verdict->blocked = true;
+	return false;
+}
 
-	for (; i < planner->counted->n; i++) {
-		int64_t now = view == VIEW_NOW || view == VIEW_SPARE ? planner->counted_now[i] : 0;
-		int64_t later =
-			view == VIEW_LATER || view == VIEW_SPARE ? planner->counted_later[i] : 0;
-		int64_t asked =
-			counted_amount(&job->resources.counted, planner->counted->at[i].name);
+const struct start *planner_start(struct planner *planner, const struct waiting *job,
+				  int64_t walltime)
+{
+	struct placer *placer = &planner->calendar.placer;
+	struct start start = { job, placer->pieces, place_holdings(placer), walltime };
+	struct verdict_on *verdict = verdict_of(planner, job);
+	int64_t cores = holdings_cores(&start.holdings);
 
-		if (asked && asked > planner->counted->at[i].count - MAX(now, later))
-			break;
+	/* Only now is it known how much a job takes that has its nodes to itself. */
+	if (!quota_may_run(planner->tallies, job->party, cores, job->total.gpus, false,
+			   &verdict->wait) ||
+	    !list_reserve(planner->arena, &planner->plan->starts, 1)) {
+		verdict->blocked = true;
+		return NULL;
 	}
-	return i;
-}
-
-static bool fits(struct planner *planner, const struct job *job, enum view view)
-{
-	return counted_lacking(planner, job, view) == planner->counted->n &&
-	       place(&planner->placer, job->queue, &job->resources, planner->views[view]);
-}
-
-static bool alike(const struct job *a, const struct job *b)
-{
-	return a && text_is(a->queue, b->queue) &&
-	       resources_same_shape(&a->resources, &b->resources);
-}
-
-static void refresh(struct planner *planner, size_t i)
-{
-	const struct site_node *node = &planner->snapshot->nodes.at[i];
-	struct vacancy none = { 0 }, empty = { node->capacity, true };
-	bool reachable = node->presence == NODE_READY || node->presence == NODE_EXPECTED;
-	struct vacancy now = node->presence == NODE_READY ?
-				     load_vacancy(&planner->bookings.loads[i], node->capacity) :
-				     none;
-	struct vacancy later =
-		reachable ? load_vacancy(&planner->later_loads[i], node->capacity) : none;
-
-	planner->views[VIEW_NOW][i] = now;
-	planner->views[VIEW_LATER][i] = later;
-	planner->views[VIEW_SPARE][i] = (struct vacancy){
-		.free = { MIN(now.free.cores, later.free.cores),
-			  MIN(now.free.memory, later.free.memory),
-			  MIN(now.free.gpus, later.free.gpus) },
-		.whole = now.whole && later.whole,
-	};
-	planner->views[VIEW_REACHABLE][i] = reachable ? empty : none;
-	planner->views[VIEW_ONLINE][i] = node->presence != NODE_OFFLINE ? empty : none;
-	planner->views[VIEW_ALL][i] = empty;
-}
-
-/* Counts the pieces that were just placed among what will be running later. */
-static void load_later(struct planner *planner, const struct job *job)
-{
-	count_in(planner, planner->counted_later, &job->resources, 1);
-	list_each (piece, &planner->placer.pieces) {
-		load_change(&planner->later_loads[piece->node], piece->chunk->each,
-			    job->resources.exclusive, 1);
-		refresh(planner, piece->node);
-	}
-}
-
-static void start_placed(struct planner *planner, const struct job *job)
-{
-	struct start start = { .job = job, .index = job->id.index };
-
-	if (job_is_array(job)) {
-		int64_t *last = &planner->last_index[job - planner->snapshot->jobs.at];
-
-		start.index = *last = indices_after(&job->array.untouched, *last);
-	}
-	start.cores_held = place_cores_held(&planner->placer, &job->resources);
-	start.slots = bookings_add(&planner->bookings, &job->resources, &planner->placer.pieces,
-				   planner->now);
-	count_in(planner, planner->counted_now, &job->resources, 1);
-	load_later(planner, job);
+	placer->pieces = (struct piece_list){ 0 };
+	quota_count_running(planner->tallies, job->party, cores, job->total.gpus);
+	verdict->started++;
+	for (const struct branch *branch = job->party->leaf; planner->started_cores && branch;
+	     branch = branch->parent)
+		planner->started_cores[branch->place] += cores;
 	list_add(planner->arena, &planner->plan->starts, start);
-	planner->last_refused = NULL;
+	return &planner->plan->starts.at[planner->plan->starts.n - 1];
 }
 
-/* A node of the last placement that is in that state, or NULL. */
-static const char *placed_node(const struct planner *planner, enum presence presence)
+enum clearance { CLEARED, DEFERRED, BLOCKED };
+
+static enum clearance check_limits(struct planner *planner, const struct waiting *job,
+				   bool first_round)
 {
-	list_each (piece, &planner->placer.pieces)
-		if (planner->snapshot->nodes.at[piece->node].presence == presence)
-			return planner->snapshot->nodes.at[piece->node].name;
-	return NULL;
+	struct verdict_on *verdict = verdict_of(planner, job);
+	struct wait ignored;
+
+	if (!job->party->quota_count)
+		return CLEARED;
+	verdict->blocked = !quota_may_run(planner->tallies, job->party, job->total.cores,
+					  job->total.gpus, false, &verdict->wait);
+	if (verdict->blocked)
+		return BLOCKED;
+	return !first_round || quota_may_run(planner->tallies, job->party, job->total.cores,
+					     job->total.gpus, true, &ignored) ?
+		       CLEARED :
+		       DEFERRED;
 }
 
-static struct wait shortage(struct planner *planner, const struct job *job)
+static bool is_under(const struct waiting *job, const struct branch *branch)
 {
-	struct amount asked = resources_total(&job->resources), free = { 0 };
-	size_t lacking = counted_lacking(planner, job, VIEW_NOW);
+	const struct branch *at = job->party->leaf;
 
-	if (lacking < planner->counted->n)
-		return (struct wait){ .cause = WAIT_COUNTED,
-				      .available = MAX(planner->counted->at[lacking].count -
-							       planner->counted_now[lacking],
-						       0),
-				      .subject = planner->counted->at[lacking].name };
-	for (size_t i = 0; i < planner->snapshot->nodes.n; i++)
-		if (!text_listed(&planner->snapshot->nodes.at[i].barred_queues, job->queue))
-			amount_add(&free, planner->views[VIEW_NOW][i].free, 1);
-	if (asked.gpus > free.gpus)
-		return (struct wait){ .cause = WAIT_GPUS, .available = free.gpus };
-	if (asked.cores > free.cores)
-		return (struct wait){ .cause = WAIT_CORES, .available = free.cores };
-	if (asked.memory > free.memory)
-		return (struct wait){ .cause = WAIT_MEMORY, .available = free.memory };
-	if (planner->first_in_line && fits(planner, job, VIEW_NOW))
-		return (struct wait){ .cause = WAIT_IN_LINE,
-				      .available = free.cores,
-				      .ahead = planner->first_in_line->id.number };
-	return (struct wait){ .cause = WAIT_LAYOUT, .available = free.cores };
+	while (at && at != branch)
+		at = at->parent;
+	return at != NULL;
 }
 
-/* Last of all, so that the figures are what is free after this plan's starts. */
-static void name_shortages(struct planner *planner)
+/* A project that runs all that its ceiling allows does not backfill past another's job. */
+static bool is_at_ceiling(const struct planner *planner, const struct waiting *job)
 {
-	const struct job_list *jobs = &planner->snapshot->jobs;
-	const struct job *previous = NULL;
-	struct wait found = { 0 };
+	const struct ranking *ranking = &planner->plan->ranking;
 
-	list_each (job, jobs) {
-		struct wait *wait = &planner->plan->waits[job - jobs->at];
+	if (!planner->started_cores)
+		return false;
+	for (const struct branch *branch = job->party->leaf->parent; branch;
+	     branch = branch->parent) {
+		const struct standing *standing = &ranking->standings[branch->place];
+		int64_t cores = standing->running_cores + planner->started_cores[branch->place];
 
-		if (wait->cause != WAIT_IN_LINE)
-			continue;
-		if (!alike(previous, job))
-			found = shortage(planner, job);
-		previous = job;
-		found.estimate = wait->estimate;
-		*wait = found;
-	}
-}
-
-static int soonest_first(const void *left, const void *right)
-{
-	const struct booking *a = left, *b = right;
-
-	return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(a->sequence, b->sequence);
-}
-
-/* Lets jobs end, soonest first, until this one fits. Those with no walltime end last, oldest first.
- */
-static void keep_room_for(struct planner *planner, const struct job *job, struct wait *wait)
-{
-	struct booking_list *running = &planner->bookings.list;
-	size_t ended = 0;
-
-	planner->first_in_line = job;
-	list_sort(running, soonest_first);
-	while (!fits(planner, job, VIEW_LATER)) {
-		if (ended == running->n) {
-			wait->estimate =
-				0; /* what it lacks is held on a node that has left the site */
-			return;
-		}
-		const struct booking *first = &running->at[ended];
-		count_in(planner, planner->counted_later, first->resources, -1);
-		for (; ended < running->n && running->at[ended].sequence == first->sequence;
-		     ended++) {
-			const struct booking *booking = &running->at[ended];
-
-			load_change(&planner->later_loads[booking->node], booking->amount,
-				    booking->resources->exclusive, -1);
-			refresh(planner, booking->node);
-		}
-		wait->estimate = first->end == NO_END ? 0 : first->end;
-	}
-	if (!ended)
-		*wait = (struct wait){ .cause = WAIT_NODE_AWAY,
-				       .subject = placed_node(planner, NODE_EXPECTED) };
-	load_later(planner, job);
-}
-
-static struct wait refuse(struct planner *planner, const struct job *job)
-{
-	if (!fits(planner, job, VIEW_REACHABLE)) {
-		if (fits(planner, job, VIEW_ONLINE)) {
-			const char *down = placed_node(planner, NODE_DOWN);
-
-			return (struct wait){ .cause = down ? WAIT_NODE_AWAY : WAIT_NODE_UNFIT,
-					      .subject = down ? down :
-								placed_node(planner, NODE_UNFIT) };
-		}
-		if (fits(planner, job, VIEW_ALL))
-			return (struct wait){ .cause = WAIT_NODE_OFFLINE,
-					      .subject = placed_node(planner, NODE_OFFLINE) };
-		return (struct wait){ .cause = WAIT_NEVER_FITS };
-	}
-	struct wait wait = { .cause = WAIT_IN_LINE };
-	if (!planner->first_in_line)
-		keep_room_for(planner, job, &wait);
-	return wait;
-}
-
-/* Without the node that last sent it back. */
-static bool fits_elsewhere(struct planner *planner, const struct job *job)
-{
-	const struct site_node_list *nodes = &planner->snapshot->nodes;
-
-	for (size_t i = 0; text_given(job->shunned) && i < nodes->n; i++) {
-		if (!text_is(nodes->at[i].name, job->shunned))
-			continue;
-		planner->views[VIEW_SPARE][i] = (struct vacancy){ 0 };
-		bool found = fits(planner, job, VIEW_SPARE);
-		refresh(planner, i);
-		return found;
+		if (standing->claim.is_capped &&
+		    (double)cores >= standing->claim.part * ranking->cores &&
+		    !is_under(planner->first_waiting, branch))
+			return true;
 	}
 	return false;
 }
 
-/* Returns how many of the turn's starts are dealt with. */
-static int64_t serve(struct planner *planner, const struct turn *turn)
+static bool may_backfill(const struct planner *planner, const struct waiting *job)
 {
-	const struct job *job = turn->job;
-	struct wait *wait = &planner->plan->waits[job - planner->snapshot->jobs.at];
-
-	if (alike(planner->last_refused, job)) {
-		*wait = planner->last_wait;
-		return turn->starts;
-	}
-	if (fits_elsewhere(planner, job) || fits(planner, job, VIEW_SPARE)) {
-		start_placed(planner, job);
-		return 1;
-	}
-	*wait = planner->last_wait = refuse(planner, job);
-	planner->last_wait.estimate = 0;
-	planner->last_refused = job;
-	planner->plan->wants_nodes |=
-		wait->cause != WAIT_NEVER_FITS && wait->cause != WAIT_NODE_OFFLINE;
-	return turn->starts;
+	return !planner->first_waiting ||
+	       (planner->ordering->backfill && job->party->qos->backfill &&
+		!is_at_ceiling(planner, job));
 }
 
-static bool prepare(struct planner *planner)
+/* Starts as many of it as can be. True if some is left that is in line for room. */
+static bool try_to_start(struct planner *planner, size_t rank, bool first_round, bool in_turn)
 {
-	struct arena *arena = planner->arena;
-	size_t nodes = planner->snapshot->nodes.n, jobs = planner->snapshot->jobs.n;
+	const struct waiting *job = job_at(planner, rank);
+	struct calendar *calendar = &planner->calendar;
 
-	planner->placer = (struct placer){ .arena = arena, .nodes = &planner->snapshot->nodes };
-	planner->plan->waits = arena_alloc(arena, jobs, sizeof *planner->plan->waits);
-	planner->last_index = arena_alloc(arena, jobs, sizeof *planner->last_index);
-	planner->later_loads = arena_alloc(arena, nodes, sizeof *planner->later_loads);
-	planner->counted_now = arena_alloc(arena, planner->counted->n, sizeof(int64_t));
-	planner->counted_later = arena_alloc(arena, planner->counted->n, sizeof(int64_t));
-	for (size_t view = 0; view < VIEW_COUNT; view++)
-		planner->views[view] = arena_alloc(arena, nodes, sizeof(struct vacancy));
-	if (!bookings_open(&planner->bookings, arena, planner->snapshot))
+	while (verdict_of(planner, job)->started < job->count) {
+		enum clearance clearance = check_limits(planner, job, first_round);
+
+		if (clearance == DEFERRED)
+			list_add(planner->arena, &planner->deferred, (struct keyed){ rank, rank });
+		if (clearance != CLEARED)
+			return false;
+		if (!(in_turn || may_backfill(planner, job)) || !calendar_fits_now(calendar, job))
+			return true;
+		const struct start *start = planner_start(planner, job, job->walltime);
+		if (!start)
+			return false;
+		calendar_start(calendar, job->resources, &start->holdings,
+			       calendar_end_of(calendar, job, calendar->now));
+		if (planner->passings && planner->first_waiting)
+			planner->passings[rank]++;
+	}
+	return false;
+}
+
+/* It counts against its limits from now on, or its owner's backfill could block it. */
+static void keep_room(struct planner *planner, struct room_kept room)
+{
+	const struct waiting *job = room.job;
+
+	calendar_book(&planner->calendar, job->resources, &room.holdings, room.start,
+		      calendar_end_of(&planner->calendar, job, room.start), 1);
+	quota_count_running(planner->tallies, job->party, holdings_cores(&room.holdings),
+			    job->total.gpus);
+	list_add(planner->arena, &planner->plan->reservations, room);
+	verdict_of(planner, job)->has_room = true;
+	if (!planner->first_waiting)
+		planner->first_waiting = job;
+}
+
+/* False if there is none in sight; then it holds nobody up. */
+static bool find_room(struct planner *planner, const struct waiting *job, struct room_kept *room)
+{
+	struct calendar *calendar = &planner->calendar;
+	struct verdict_on *verdict = verdict_of(planner, job);
+	int64_t start = calendar_earliest(calendar, job, calendar->now),
+		horizon = planner->snapshot->horizon;
+
+	if (start == NO_END ||
+	    (horizon && start < UNDATED && (!job->walltime || start + job->walltime > horizon)))
 		return false;
-	for (size_t i = 0; i < nodes; i++) {
-		planner->later_loads[i] = planner->bookings.loads[i];
-		refresh(planner, i);
-	}
-	for (size_t i = 0; i < jobs; i++) {
-		const struct job *job = &planner->snapshot->jobs.at[i];
-
-		planner->last_index[i] = NO_INDEX;
-		count_in(planner, planner->counted_now, &job->resources, job_is_placed(job));
-		count_in(planner, planner->counted_later, &job->resources, job_is_placed(job));
-	}
-	return true;
+	const char *awaited = start == calendar->now ?
+				      place_node_that_is(&calendar->placer, NODE_EXPECTED) :
+				      NULL;
+	*room = (struct room_kept){ job, start, place_holdings(&calendar->placer) };
+	if (awaited)
+		verdict->wait = (struct wait){ WAIT_NODE_AWAY, .subject = awaited };
+	return quota_may_run(planner->tallies, job->party, holdings_cores(&room->holdings),
+			     job->total.gpus, false, &verdict->wait) ||
+	       block(verdict);
 }
 
-static void note_jobs_out_of_line(const struct planner *planner, const struct policy *policy)
+static bool has_depth_left(const struct planner *planner)
 {
-	struct plan *result = planner->plan;
+	return (int64_t)planner->plan->reservations.n <
+	       (planner->ordering->backfill ? planner->ordering->reservation_depth : 1);
+}
 
-	for (size_t i = 0; i < planner->snapshot->jobs.n; i++) {
-		const struct job *job = &planner->snapshot->jobs.at[i];
+static void serve_at_front(struct planner *planner, size_t rank, bool first_round)
+{
+	const struct waiting *job = job_at(planner, rank);
+	struct room_kept room;
 
-		if (text_listed(&policy->stopped_queues, job->queue) &&
-		    job_startable(job, planner->now))
-			result->waits[i].cause = WAIT_QUEUE_STOPPED;
-		if (job->not_before > planner->now && job_startable(job, job->not_before) &&
-		    (!result->next_start_time || job->not_before < result->next_start_time))
-			result->next_start_time = job->not_before;
+	if (!try_to_start(planner, rank, first_round, false))
+		return;
+	if (!has_depth_left(planner))
+		planner->first_waiting = job;
+	else if (may_backfill(planner, job) && find_room(planner, job, &room))
+		keep_room(planner, room);
+}
+
+static void take_in_turn(struct planner *planner, size_t rank, bool first_round)
+{
+	if (!planner->first_waiting || has_depth_left(planner))
+		serve_at_front(planner, rank, first_round);
+	else if (planner->ordering->backfill &&
+		 job_at(planner, rank)->total.cores <= planner->calendar.profile.at->cores)
+		list_add(planner->arena, &planner->hopefuls, (struct keyed){ rank, rank });
+}
+
+/* Hopefuls lie scattered in memory. Inline, or gcc drops the call as having no effect. */
+__attribute__((always_inline)) static inline void fetch_ahead(const struct planner *planner,
+							      size_t next)
+{
+	const struct keyed *hopefuls = planner->hopefuls.at + next;
+
+	if (next + 16 >= planner->hopefuls.n)
+		return;
+	__builtin_prefetch(&planner->plan->ranking.order[hopefuls[16].place]);
+	__builtin_prefetch(job_at(planner, hopefuls[12].place));
+	__builtin_prefetch(verdict_of(planner, job_at(planner, hopefuls[12].place)));
+	__builtin_prefetch(job_at(planner, hopefuls[8].place)->resources);
+	__builtin_prefetch(job_at(planner, hopefuls[4].place)->resources->chunks.at);
+}
+
+static void backfill(struct planner *planner, bool first_round)
+{
+	const struct ranking *ranking = &planner->plan->ranking;
+
+	if (planner->ordering->smallest_first) {
+		list_each (hopeful, &planner->hopefuls) {
+			size_t place = ranking->order[hopeful->place].place;
+
+			hopeful->key = key_descending(priority_for_backfill(
+				&planner->snapshot->waiting.at[place], &ranking->points[place]));
+		}
+		keysort(planner->hopefuls.at, ranking->spare, planner->hopefuls.n);
+	}
+	for (size_t i = 0; i < planner->hopefuls.n; i++) {
+		fetch_ahead(planner, i);
+		BEST_EFFORT(
+			try_to_start(planner, planner->hopefuls.at[i].place, first_round, false));
+	}
+	planner->hopefuls.n = 0;
+}
+
+/* Whether it is in line at all. Blocked jobs take no place there. */
+static bool admit(struct planner *planner, const struct waiting *job)
+{
+	struct verdict_on *verdict = verdict_of(planner, job);
+	int64_t longest = planner->snapshot->longest_run;
+
+	if (longest && (!job->walltime || job->walltime > longest)) {
+		verdict->wait = (struct wait){ WAIT_TOO_LONG, .available = longest };
+		return block(verdict);
+	}
+	if (check_limits(planner, job, false) == BLOCKED)
+		return false;
+	if (job->party->quota_count &&
+	    !quota_may_queue(planner->tallies, job->party, &verdict->wait)) {
+		planner->has_blocked_line = true;
+		return block(verdict);
+	}
+	if (planner->in_line < planner->ordering->queue_depth)
+		return true;
+	planner->has_blocked_line = true;
+	verdict->wait =
+		(struct wait){ WAIT_QUEUE_DEPTH, .available = planner->ordering->queue_depth };
+	return false;
+}
+
+static void count_in_line(struct planner *planner, const struct waiting *job)
+{
+	const struct verdict_on *verdict = verdict_of(planner, job);
+
+	if (verdict->blocked || verdict->started == job->count)
+		return;
+	planner->in_line++;
+	planner->plan->wants_nodes = true;
+	if (job->party->quota_count)
+		quota_count_queued(planner->tallies, job->party);
+}
+
+static struct room_kept promised_to(const struct waiting *job)
+{
+	return (struct room_kept){ job, job->particulars->promised,
+				   job->particulars->promised_room };
+}
+
+/* The ranks of those that keep their room, earliest promise first. One that an administrator has
+ * put behind does not. */
+static struct keyed_list list_promised(struct planner *planner)
+{
+	const struct ranking *ranking = &planner->plan->ranking;
+	struct keyed_list promised = { 0 };
+
+	for (size_t rank = 0;
+	     rank < ranking->count && (int64_t)promised.n < planner->ordering->reservation_depth;
+	     rank++) {
+		const struct waiting *job = job_at(planner, rank);
+
+		if (job->particulars && job->particulars->promised &&
+		    ranking->points[ranking->order[rank].place].tier >=
+			    ranking->points[ranking->order->place].tier)
+			list_add(planner->arena, &promised,
+				 (struct keyed){ (uint64_t)job->particulars->promised, rank });
+	}
+	keysort(promised.at, ranking->spare, promised.n);
+	return promised;
+}
+
+static void renew_promise(struct planner *planner, size_t rank, int64_t booked_until)
+{
+	const struct waiting *job = job_at(planner, rank);
+	struct verdict_on *verdict = verdict_of(planner, job);
+	struct room_kept old = promised_to(job), room;
+	bool is_booked = booked_until != 0;
+
+	if (is_booked)
+		calendar_book(&planner->calendar, job->resources, &old.holdings, old.start,
+			      booked_until, -1);
+	verdict->is_served = true;
+	/* On larger nodes a job that has them to itself would count for more against a limit. */
+	if (is_booked && job->party->quota_count && job->resources->exclusive)
+		planner->calendar.only = &old.holdings;
+	if (admit(planner, job) && try_to_start(planner, rank, false, true)) {
+		bool found = find_room(planner, job, &room);
+
+		if (is_booked && !verdict->started && !verdict->blocked &&
+		    (!found || room.start > old.start))
+			keep_room(planner, old);
+		else if (found)
+			keep_room(planner, room);
+	}
+	planner->calendar.only = NULL;
+	count_in_line(planner, job);
+}
+
+/*
+ * All promises are booked, and then each in turn is lifted and placed anew, so none moves later.
+ * Once one no longer holds, as when a job overruns, it and those after it are placed anew in their
+ * order.
+ */
+static void keep_promises(struct planner *planner)
+{
+	struct keyed_list promised = list_promised(planner);
+	struct calendar *calendar = &planner->calendar;
+	int64_t *ends = arena_alloc(planner->arena, promised.n, sizeof *ends);
+
+	if (!ends)
+		return;
+	for (size_t booked = 0; booked < promised.n; booked++) {
+		struct room_kept old = promised_to(job_at(planner, promised.at[booked].place));
+
+		if (old.start < calendar->now || old.start >= UNDATED ||
+		    !calendar_has_room(calendar, old.job, &old.holdings, old.start))
+			break;
+		ends[booked] = calendar_end_of(calendar, old.job, old.start);
+		calendar_book(calendar, old.job->resources, &old.holdings, old.start, ends[booked],
+			      1);
+	}
+	for (size_t i = 0; i < promised.n; i++)
+		renew_promise(planner, promised.at[i].place, ends[i]);
+}
+
+static void serve_all(struct planner *planner)
+{
+	const struct ranking *ranking = &planner->plan->ranking;
+
+	for (size_t rank = 0; planner->snapshot->closures.n && rank < ranking->count; rank++)
+		if (job_at(planner, rank)->particulars &&
+		    job_at(planner, rank)->particulars->reservation)
+			planner_serve_enclosed(planner, job_at(planner, rank));
+	if (planner->ordering->keep_reservations && planner->ordering->backfill)
+		keep_promises(planner);
+	for (size_t rank = 0; rank < ranking->count; rank++) {
+		const struct waiting *job = job_at(planner, rank);
+
+		if (verdict_of(planner, job)->is_served || !admit(planner, job))
+			continue;
+		take_in_turn(planner, rank, true);
+		count_in_line(planner, job);
+	}
+	backfill(planner, true);
+	keysort(planner->deferred.at, ranking->spare, planner->deferred.n);
+	list_each (deferred, &planner->deferred)
+		take_in_turn(planner, deferred->place, false);
+	backfill(planner, false);
+}
+
+static void count_bypasses(const struct planner *planner)
+{
+	int32_t behind = 0;
+
+	for (size_t rank = planner->plan->ranking.count; rank-- > 0;
+	     behind += planner->passings[rank])
+		if (!verdict_of(planner, job_at(planner, rank))->blocked)
+			verdict_of(planner, job_at(planner, rank))->bypasses = behind;
+}
+
+static void note_jobs_out_of_line(const struct planner *planner)
+{
+	list_each (job, &planner->snapshot->waiting) {
+		if (!job->party->is_stopped && !job->obstacle)
+			continue;
+		struct verdict_on *verdict = verdict_of(planner, job);
+		verdict->wait = job->party->is_stopped ? (struct wait){ WAIT_QUEUE_STOPPED } :
+							 *job->obstacle;
+		verdict->blocked = job->party->is_stopped;
+		planner->plan->wants_nodes |= verdict->wait.cause == WAIT_NODE_AWAY ||
+					      verdict->wait.cause == WAIT_NODE_UNFIT;
 	}
 }
 
-bool plan(struct arena *arena, const struct snapshot *snapshot, const struct policy *policy,
-	  int64_t now, struct plan *result, struct error *err)
+bool plan(struct arena *arena, const struct snapshot *snapshot, const struct plan_request *request,
+	  struct plan *result, struct error *err)
 {
-	struct planner planner = { .arena = arena,
-				   .snapshot = snapshot,
-				   .counted = &policy->counted,
-				   .now = now,
-				   .plan = result };
-	struct branch *tree = sharetree_build(arena, snapshot, policy, now);
+	const struct ordering *ordering = &snapshot->census->policy->ordering;
+	struct planner planner = { arena, snapshot, ordering, result,
+				   .tallies = quota_tally(arena, snapshot) };
+	size_t count = snapshot->waiting.n;
 
-	*result = (struct plan){ 0 };
-	if (!tree || !prepare(&planner))
+	*result = (struct plan){ .verdicts = arena_alloc(arena, count, sizeof *result->verdicts) };
+	if (ordering->weights[TERM_BYPASS])
+		planner.passings = arena_alloc(arena, count, sizeof *planner.passings);
+	if (ordering->weights[TERM_FAIR_SHARE] > 0 && !snapshot->census->policy->fair_tree)
+		planner.started_cores = arena_alloc(arena, snapshot->census->branches.n,
+						    sizeof *planner.started_cores);
+	if (arena->exhausted ||
+	    !priority_rank(arena, snapshot, request->now, request->focus, &result->breakdown,
+			   &result->ranking) ||
+	    !calendar_open(&planner.calendar, arena, snapshot, request->now))
 		return out_of_memory(err);
-	note_jobs_out_of_line(&planner, policy);
-	for (const struct turn *turn; (turn = sharetree_front(tree));)
-		sharetree_step(tree, serve(&planner, turn));
-	name_shortages(&planner);
+	if (result->ranking.count < count)
+		note_jobs_out_of_line(&planner);
+	serve_all(&planner);
+	if (planner.passings)
+		count_bypasses(&planner);
+	result->wants_repeating = planner.has_blocked_line && result->starts.n;
+	if (request->explain)
+		planner_explain(&planner);
 	return arena_check(arena, err);
 }

@@ -1,33 +1,57 @@
 /*
- * The scheduling policy. plan() is pure: it reads no clock, file or process, and the same input
- * gives the same plan.
+ * The scheduling policy. plan() is pure: it reads no clock, file or process, and the same input gives
+ * the same plan. sched, qsub --dry-run, qshare and qsim all call it.
  *
- * Jobs are tried in share-tree order. The first that cannot start, and could if the nodes were
- * empty, is first in line: what it will need when enough jobs have ended is kept for it. Jobs
- * behind it start only on what it will not need, so it cannot be starved.
+ * Jobs are taken in the order of priority.h. One over a hard limit is blocked, and one over a soft
+ * limit is left for a second round. Jobs start while they fit; the first few that do not each get a
+ * reservation, of named nodes at the earliest time; the rest may start where they move none of those.
  */
 #ifndef TICKQ_POLICY_PLAN_H
 #define TICKQ_POLICY_PLAN_H
 
-#include "libcore/model/snapshot.h"
+#include "libcore/policy/place.h"
+#include "libcore/policy/priority.h"
 
 struct start {
-	const struct job *job; /* in the snapshot */
-	int64_t index;	       /* of the task, if the job is an array; else the job's own */
-	struct slot_list slots;
-	int64_t cores_held;
+	const struct waiting *job;
+	struct piece_list pieces;
+	struct holding_list holdings;
+	int64_t walltime; /* the job's, or what is left of its advance reservation if it has none */
+};
+
+struct room_kept {
+	const struct waiting *job;
+	int64_t start; /* UNDATED or later, behind a job with no walltime */
+	struct holding_list holdings;
+};
+
+/* For one waiting job. */
+struct verdict_on {
+	int64_t started; /* of its count */
+	int32_t bypasses; /* by this plan's backfill */
+	bool blocked; /* it must not age */
+	bool has_room; /* it is among the reservations */
+	bool is_served; /* apart from the line: by a promise, or in an advance reservation */
+	struct wait wait; /* complete only if the plan was asked to explain */
+};
+
+struct plan_request {
+	int64_t now;
+	bool explain; /* give reasons and estimates, which changes no decision */
+	const struct waiting *focus; /* whose priority to break down, or NULL */
 };
 
 struct plan {
 	struct LIST_OF(struct start) starts;
-	struct wait *waits; /* one for each job of the snapshot; WAIT_UNSEEN if it is not in line */
-	bool wants_nodes;   /* some job waits that a further node might help */
-	int64_t next_start_time; /* the nearest that a job waits for, or 0 */
+	struct LIST_OF(struct room_kept) reservations;
+	struct verdict_on *verdicts;
+	bool wants_nodes; /* some job waits that a further node might help */
+	bool wants_repeating; /* its starts have made room in line for blocked jobs */
+	struct ranking ranking;
+	struct breakdown breakdown;
 };
 
 /* Fails only for want of memory. */
-MUST_CHECK bool plan(struct arena *arena, const struct snapshot *snapshot,
-		     const struct policy *policy, int64_t now, struct plan *result,
-		     struct error *err);
+MUST_CHECK bool plan(struct arena *arena, const struct snapshot *snapshot, const struct plan_request *request, struct plan *result, struct error *err);
 
 #endif

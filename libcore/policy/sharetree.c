@@ -1,179 +1,167 @@
 #include "libcore/policy/sharetree.h"
 
-#include "libcore/base/text.h"
+#include "libcore/policy/fairtree.h"
 
-static struct branch *find_child(const struct branch *parent, const char *name)
+#include <math.h>
+
+/*
+ * Where a site states shares, jobs are ordered by a claim that answers steeply to usage: backfill
+ * favours narrow jobs, and the entitlement's gentle answer leaves their group several points over
+ * its share. A claim stops short of the ceiling, as jobs come in whole pieces. Its gentle part
+ * keeps the heavy users in order.
+ */
+#define STEEPNESS 32
+#define GENTLE_PART 0.01
+#define CLAIMED_PART_OF_CEILING 0.9
+
+struct siblings {
+	const struct branch *const *at;
+	size_t n;
+	struct standing *standings;
+};
+
+static void add_up(struct standing *standings, const struct snapshot *snapshot, int64_t now)
 {
-	list_each (child, &parent->children)
-		if (text_is((*child)->name, name))
-			return *child;
-	return NULL;
-}
+	const struct census *census = snapshot->census;
 
-static struct branch *child_for(struct arena *arena, struct branch *parent, const char *name,
-				const struct holder_list *holders)
-{
-	struct branch *child = find_child(parent, name);
+	list_each (job, &snapshot->running) {
+		struct standing *leaf = &standings[job->party->leaf->place];
 
-	if (child || !(child = arena_alloc(arena, 1, sizeof *child)))
-		return child;
-	const struct holder *holder = holder_find(holders, name);
-	child->name = name;
-	child->shares = holder ? (double)holder->shares : DEFAULT_SHARES;
-	child->parent = parent;
-	list_add(arena, &parent->children, child);
-	return child;
-}
-
-static double cores_of(const struct job *job)
-{
-	return (double)job_cores(job);
-}
-
-static void add_job(struct arena *arena, struct branch *root, const struct job *job,
-		    const struct policy *policy, int64_t now)
-{
-	int64_t starts =
-		text_listed(&policy->stopped_queues, job->queue) ? 0 : job_startable(job, now);
-
-	if (!starts && !job_is_placed(job))
-		return;
-	struct branch *project = child_for(arena, root, policy->ignore_projects ? "" : job->project,
-					   &policy->projects);
-	struct branch *leaf =
-		project ? child_for(arena, project, job->owner, &policy->users) : NULL;
-	if (leaf && starts) {
-		list_add(arena, &leaf->turns, (struct turn){ job, starts });
-		return;
+		leaf->usage +=
+			usage_of_run(job->rate, (double)(now - job->started), census->policy);
+		leaf->running_jobs++;
+		leaf->running_cores += job->cores;
 	}
-	double so_far = usage_of_run(job_cores(job), (double)(now - job->started), policy);
-	for (struct branch *branch = leaf; branch; branch = branch->parent) {
-		branch->cores_ahead += cores_of(job);
-		branch->usage += so_far;
+	list_each (job, &snapshot->waiting)
+		if (!job->obstacle && !job->party->is_stopped)
+			standings[job->party->leaf->place].waiting++;
+	for (size_t i = census->branches.n - 1; i > 0; i--) {
+		const struct branch *branch = census->branches.at[i];
+		struct standing *own = &standings[i], *parent = &standings[branch->parent->place];
+
+		if (branch->usage.core_seconds > 0)
+			own->usage += usage_at(&branch->usage, now, census->policy);
+		own->is_active = own->waiting || own->running_jobs;
+		parent->usage += own->usage;
+		parent->running_jobs += own->running_jobs;
+		parent->running_cores += own->running_cores;
+		parent->waiting += own->waiting;
+		parent->active_children += own->is_active;
 	}
 }
 
-/* A project answers for its idle members' past too. */
-static void add_usage(struct branch *root, const struct usage *usage, const struct policy *policy,
-		      int64_t now)
+static double shares_per_usage(const struct siblings *siblings, size_t i)
 {
-	struct branch *project = find_child(root, policy->ignore_projects ? "" : usage->project);
-	struct branch *user = project ? find_child(project, usage->user) : NULL;
+	const struct standing *standing = &siblings->standings[siblings->at[i]->place];
 
-	for (struct branch *branch = user ? user : project; branch; branch = branch->parent)
-		branch->usage += usage_at(usage, now, policy);
-}
-
-static double weight_of(const struct branch *branch)
-{
-	return branch->target > 0 ?
-		       branch->shares * branch->shares / MAX(branch->usage, branch->target) :
+	return standing->target > 0 ?
+		       siblings->at[i]->shares / MAX(standing->usage, standing->target) :
 		       0;
 }
 
-/* Shares out what the capped children leave, and caps any that is then over. True if one was. */
-static bool entitle_children(const struct branch *parent, double compensation)
+static struct portion *portion_of(const struct siblings *siblings, size_t i, bool steep)
 {
-	double left = parent->entitlement, weights = 0;
-	bool capped_one = false;
+	struct standing *standing = &siblings->standings[siblings->at[i]->place];
 
-	list_each (child, &parent->children) {
-		if ((*child)->capped)
-			left -= (*child)->entitlement;
-		else
-			weights += weight_of(*child);
-	}
-	list_each (each, &parent->children) {
-		struct branch *child = *each;
+	return steep ? &standing->claim : &standing->entitlement;
+}
 
-		if (child->capped)
+/* Leaves the weight of each uncapped one in its portion, and returns their sum. */
+static double weigh(const struct siblings *siblings, bool steep)
+{
+	double best = 0, sum = 0;
+
+	for (size_t i = 0; i < siblings->n; i++)
+		if (!portion_of(siblings, i, steep)->is_capped)
+			best = MAX(best, shares_per_usage(siblings, i));
+	for (size_t i = 0; i < siblings->n; i++) {
+		struct portion *portion = portion_of(siblings, i, steep);
+		double due = best > 0 ? shares_per_usage(siblings, i) / best : 0;
+
+		if (portion->is_capped)
 			continue;
-		child->entitlement = weights > 0 ? MAX(left, 0) * weight_of(child) / weights : 0;
-		if (compensation > 0 && child->entitlement > compensation * child->target) {
-			child->entitlement = compensation * child->target;
-			child->capped = capped_one = true;
+		portion->part = siblings->at[i]->shares *
+				(steep ? pow(due, STEEPNESS) + GENTLE_PART * due : due);
+		sum += portion->part;
+	}
+	return sum;
+}
+
+/* Pins those over the ceiling at it, shares out what they leave, and repeats until none is over. */
+static void share_out(const struct siblings *siblings, bool steep, double left, double ceiling)
+{
+	for (bool capped_one = true; capped_one;) {
+		double weights = weigh(siblings, steep), rest = MAX(left, 0);
+
+		capped_one = false;
+		for (size_t i = 0; i < siblings->n; i++) {
+			struct portion *portion = portion_of(siblings, i, steep);
+			double most = ceiling * siblings->standings[siblings->at[i]->place].target;
+
+			if (portion->is_capped)
+				continue;
+			portion->part = weights > 0 ? rest * portion->part / weights : 0;
+			if (ceiling > 0 && portion->part > most) {
+				*portion = (struct portion){ most, true };
+				left -= most;
+				capped_one = true;
+			}
 		}
 	}
-	return capped_one;
 }
 
-static int by_priority(const void *left, const void *right)
+static bool settle(struct arena *arena, const struct census *census, struct standing *standings)
 {
-	const struct job *a = ((const struct turn *)left)->job,
-			 *b = ((const struct turn *)right)->job;
+	size_t count = census->branches.n, taken = 0;
+	const struct branch **children = arena_alloc(arena, count, sizeof *children);
+	size_t *ends = arena_alloc(arena, count, sizeof *ends);
+	double ceiling = census->policy->compensation;
 
-	return a->priority != b->priority ? COMPARE(b->priority, a->priority) : COMPARE(a, b);
-}
+	if (!children || !ends)
+		return false;
+	/* Each branch's active children, side by side. */
+	for (size_t i = 0; i < count; taken += standings[i++].active_children)
+		ends[i] = taken;
+	for (size_t i = 1; i < count; i++)
+		if (standings[i].is_active)
+			children[ends[census->branches.at[i]->parent->place]++] =
+				census->branches.at[i];
 
-const struct turn *sharetree_front(const struct branch *root)
-{
-	while (root->next_up)
-		root = root->next_up;
-	return root->turns_taken < root->turns.n ? &root->turns.at[root->turns_taken] : NULL;
-}
+	standings[0].target = standings[0].entitlement.part = standings[0].claim.part = 1;
+	for (size_t i = 0; i < count; i++) {
+		size_t own = standings[i].active_children;
+		const struct branch *const *first = children + ends[i] - own;
+		double shares = 0;
 
-static bool goes_before(const struct branch *a, const struct branch *b)
-{
-	double lead = a->entitlement * (1 + b->cores_ahead) - b->entitlement * (1 + a->cores_ahead);
-
-	if (lead > 0 || lead < 0)
-		return lead > 0;
-	return sharetree_front(a)->job < sharetree_front(b)->job;
-}
-
-static void choose_next(struct branch *parent)
-{
-	parent->next_up = NULL;
-	list_each (child, &parent->children)
-		if (sharetree_front(*child) &&
-		    (!parent->next_up || goes_before(*child, parent->next_up)))
-			parent->next_up = *child;
-}
-
-static void settle(struct branch *parent, double compensation)
-{
-	double shares = 0;
-
-	list_each (child, &parent->children)
-		shares += (*child)->shares;
-	list_each (child, &parent->children)
-		(*child)->target = shares > 0 ? parent->target * (*child)->shares / shares : 0;
-	while (entitle_children(parent, compensation))
-		continue;
-	list_each (child, &parent->children)
-		settle(*child, compensation);
-	list_sort(&parent->turns, by_priority);
-	choose_next(parent);
-}
-
-struct branch *sharetree_build(struct arena *arena, const struct snapshot *snapshot,
-			       const struct policy *policy, int64_t now)
-{
-	struct branch *root = arena_alloc(arena, 1, sizeof *root);
-
-	if (!root)
-		return NULL;
-	root->target = root->entitlement = 1;
-	list_each (job, &snapshot->jobs)
-		add_job(arena, root, job, policy, now);
-	list_each (usage, &snapshot->usage)
-		add_usage(root, usage, policy, now);
-	settle(root, policy->compensation);
-	return arena->exhausted ? NULL : root;
-}
-
-void sharetree_step(struct branch *root, int64_t starts)
-{
-	struct branch *leaf = root;
-
-	while (leaf->next_up)
-		leaf = leaf->next_up;
-	struct turn *turn = &leaf->turns.at[leaf->turns_taken];
-	turn->starts -= starts;
-	if (turn->starts <= 0)
-		leaf->turns_taken++;
-	for (struct branch *branch = leaf; branch; branch = branch->parent) {
-		branch->cores_ahead += cores_of(turn->job) * (double)starts;
-		choose_next(branch);
+		for (size_t k = 0; k < own; k++)
+			shares += first[k]->shares;
+		for (size_t k = 0; shares > 0 && k < own; k++)
+			standings[first[k]->place].target =
+				standings[i].target * first[k]->shares / shares;
+		const struct siblings siblings = { first, own, standings };
+		share_out(&siblings, false, standings[i].entitlement.part, ceiling);
+		if (policy_states_shares(census->policy))
+			share_out(&siblings, true, standings[i].claim.part,
+				  ceiling > 1 ? MAX(CLAIMED_PART_OF_CEILING * ceiling, 1) :
+						ceiling);
+		else
+			for (size_t k = 0; k < own; k++)
+				standings[first[k]->place].claim =
+					standings[first[k]->place].entitlement;
 	}
+	return true;
+}
+
+struct standing *sharetree_stand(struct arena *arena, const struct snapshot *snapshot, int64_t now)
+{
+	const struct census *census = snapshot->census;
+	struct standing *standings = arena_alloc(arena, census->branches.n, sizeof *standings);
+
+	if (!standings)
+		return NULL;
+	add_up(standings, snapshot, now);
+	return settle(arena, census, standings) && (!census->policy->fair_tree ||
+						    fairtree_rank(arena, census, standings)) ?
+		       standings :
+		       NULL;
 }

@@ -12,8 +12,14 @@ static bool names_a_group(const struct text_list *people)
 
 static bool groups_matter(const struct call *call)
 {
-	bool matter =
-		*call->request.submission.detail.group || names_a_group(&call->config.managers);
+	bool matter = *call->request.submission.detail.group ||
+		      names_a_group(&call->config.managers) ||
+		      names_a_group(&call->config.reservers);
+
+	/* It may be an advance reservation, whose list is in the spool. */
+	matter |= *call->request.submission.queue == 'R';
+	list_each (qos, &call->config.policy.qos)
+		matter |= names_a_group(&qos->users);
 
 	list_each (queue, &call->config.queues)
 		matter |= names_a_group(&queue->users);
@@ -28,6 +34,8 @@ bool access_identify(struct call *call, struct error *err)
 
 	list_add(call->arena, &call->identities, call->caller);
 	call->is_manager = call->instance->kind == INSTANCE_PERSONAL || !account.uid;
+	if (call->request.kind == REQUEST_SUBMIT || call->request.kind == REQUEST_DRY_RUN)
+		call->group = group_name(call->arena, account.gid);
 	if (call->is_manager)
 		return true;
 	if (groups_matter(call) && !account_load_groups(call->arena, &account, err))

@@ -55,9 +55,10 @@ static bool amend_detail(struct arena *arena, const struct submission *wanted,
 			 &detail->mail_users, err);
 }
 
-static bool amend_queue(struct arena *arena, const struct call *call, struct job *job,
+static bool amend_queue(struct txn *txn, const struct call *call, struct job *job,
 			struct error *err)
 {
+	struct arena *arena = txn->arena;
 	const struct config *config = &call->config;
 	const struct queue *named = config_queue(config, "default");
 
@@ -66,6 +67,10 @@ static bool amend_queue(struct arena *arena, const struct call *call, struct job
 	job->queue = text_or(call->request.submission.queue, config->any_queue.name);
 	if (text_is(job->queue, "default") && (!named || named == &config->any_queue))
 		job->queue = config->any_queue.name;
+	if (!amend_reservation(txn, call, job, err))
+		return false;
+	if (job->reservation)
+		return true;
 	const struct queue *queue = call_queue(arena, call, job->queue, err);
 	if (!queue || !label_check("queue", job->queue, err))
 		return false;
@@ -271,9 +276,10 @@ bool amend_job(struct txn *txn, const struct call *call, struct job *job, struct
 		return fail(err, ERROR_DENIED, "a job runs as its owner, %s, and not as %.80s",
 			    job->owner, wanted->run_as);
 	amend_group(txn->arena, call, detail);
+	job->group = text_or(detail->run_group, job->group);
 	amend_mail(txn->arena, call, job, detail);
 	return take_text("job's name", wanted->name, NAME_LIMIT, &job->name, err) &&
-	       amend_numbers(wanted, job, err) && amend_queue(txn->arena, call, job, err) &&
+	       amend_numbers(wanted, job, err) && amend_queue(txn, call, job, err) &&
 	       amend_project(txn->arena, call, job, err) &&
 	       amend_detail(txn->arena, wanted, detail, err) &&
 	       amend_resources(txn, call, job, detail, err) &&

@@ -11,6 +11,22 @@ MUST_CHECK bool amend_job(struct txn *txn, const struct call *call, struct job *
 /* Parts of that. */
 MUST_CHECK bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 				struct job_detail *detail, struct error *err);
+MUST_CHECK bool amend_shape(struct arena *arena, const struct call *call, struct job *job,
+			    struct job_detail *detail, struct error *err);
 void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice);
+
+/* In amend_policy.c. If the job's queue names an advance reservation, checks that and takes it. */
+MUST_CHECK bool amend_reservation(struct txn *txn, const struct call *call, struct job *job,
+				  struct error *err);
+MUST_CHECK bool amend_qos(const struct call *call, const char *name, struct job *job,
+			  struct error *err);
+
+/* Refuses a job that the limits, the maintenance or its reservation would never let run. */
+MUST_CHECK bool amend_check_policy(struct txn *txn, const struct call *call, const struct job *job,
+				   int64_t cores, struct error *err);
+
+/* Adds a notice if the job's project overrides the qos that it names. */
+MUST_CHECK bool amend_note_qos(const struct call *call, const struct job *job,
+			       struct job_detail *detail, struct error *err);
 
 #endif

@@ -1,7 +1,7 @@
 /* A job's resources: the request, the site's own resources, the queue's limits, and the fit. */
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
-#include "libcore/policy/place.h"
+#include "libcore/policy/misfit.h"
 #include "libcore/service/amend.h"
 #include "spool/site.h"
 
@@ -80,9 +80,10 @@ static bool take_unknown(struct arena *arena, const struct config *config,
 	return true;
 }
 
-static bool take_foreign(struct arena *arena, const struct call *call, struct resources *resources,
+static bool take_foreign(struct arena *arena, const struct call *call, struct job *job,
 			 struct job_detail *detail, struct error *err)
 {
+	struct resources *resources = &job->resources;
 	struct counted_list asked = { 0 };
 
 	list_each (resource, &call->request.submission.foreign) {
@@ -94,11 +95,16 @@ static bool take_foreign(struct arena *arena, const struct call *call, struct re
 			return fail(err, ERROR_VALUE,
 				    "%.80s is given for a chunk that the job does not have",
 				    resource->name);
-		if (!counted && property) {
+		bool ok = true;
+		if (call->config.policy.qos.n && strcasecmp(resource->name, "qos") == 0)
+			ok = amend_qos(call, resource->value, job, err);
+		else if (counted)
+			ok = take_counted(arena, resource, counted, resources, &asked, err);
+		else if (property)
 			add_property(arena, property, resource->chunk, resources);
-		} else if (counted ?
-				   !take_counted(arena, resource, counted, resources, &asked, err) :
-				   !take_unknown(arena, &call->config, resource, detail, err)) {
+		else
+			ok = take_unknown(arena, &call->config, resource, detail, err);
+		if (!ok) {
 			error_place(err, resource->where);
 			return false;
 		}
@@ -164,6 +170,21 @@ static bool check_fit(struct txn *txn, const struct call *call, const struct job
 	return place_check(txn->arena, &nodes, job->queue, &job->resources, held, err);
 }
 
+bool amend_shape(struct arena *arena, const struct call *call, struct job *job,
+		 struct job_detail *detail, struct error *err)
+{
+	const struct submission *wanted = &call->request.submission;
+
+	if (wanted->foreign.n > PROPERTY_LIMIT)
+		return fail(err, ERROR_VALUE, "the job names over %d resources", PROPERTY_LIMIT);
+	if (!resources_apply(arena, &job->resources, &wanted->wish, err) ||
+	    !take_foreign(arena, call, job, detail, err))
+		return false;
+	list_each (chunk, &job->resources.chunks)
+		chunk->host = call_node_name(arena, call, chunk->host);
+	return true;
+}
+
 bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 		     struct job_detail *detail, struct error *err)
 {
@@ -173,20 +194,24 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 	struct arena *arena = txn->arena;
 	int64_t held;
 
-	if (wanted->foreign.n > PROPERTY_LIMIT)
-		return fail(err, ERROR_VALUE, "the job names over %d resources", PROPERTY_LIMIT);
-	if (!entering && !wanted->wish.given && !wanted->foreign.n)
+	if (!entering && !wanted->wish.given && !wanted->foreign.n && !*wanted->project &&
+	    !*wanted->detail.group)
 		return true;
-	queue = queue ? queue : &call->config.any_queue;
-	if (!resources_apply(arena, &job->resources, &wanted->wish, err) ||
-	    !take_foreign(arena, call, &job->resources, detail, err) ||
+	struct queue rules = queue ? *queue : call->config.any_queue;
+	/* A reservation has its own length; and a manager may make an exception for one job. */
+	if (job->reservation)
+		rules.default_walltime = rules.max_walltime = 0;
+	if (!entering && call->is_manager && call->instance->kind == INSTANCE_SHARED)
+		rules.max_walltime = 0;
+	queue = &rules;
+	if (!amend_shape(arena, call, job, detail, err) ||
 	    !apply_walltime(arena, queue, entering, job, err))
 		return false;
-	list_each (chunk, &job->resources.chunks)
-		chunk->host = call_node_name(arena, call, chunk->host);
 	if (job_is_placed(job))
 		return true;
-	if (!apply_sizes(arena, queue, job, err) || !check_fit(txn, call, job, &held, err))
+	if (!apply_sizes(arena, queue, job, err) || !check_fit(txn, call, job, &held, err) ||
+	    !amend_check_policy(txn, call, job, held, err) ||
+	    !amend_note_qos(call, job, detail, err))
 		return false;
 	return !queue->most.cores || held <= queue->most.cores ||
 	       fail(err, ERROR_TOO_LARGE,

@@ -4,6 +4,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/node/hardware.h"
+#include "spool/favours.h"
 #include "spool/jobs.h"
 #include "spool/site.h"
 
@@ -160,6 +161,23 @@ bool call_node_records(struct txn *txn, const struct call *call, struct node_rec
 					  MAX(known->memory, now.memory),
 					  MAX(known->gpus, now.gpus) };
 	}
+	return true;
+}
+
+bool call_world(struct txn *txn, const struct call *call, struct world *world, struct error *err)
+{
+	struct node_record_list records;
+
+	*world = (struct world){ .maintenance = call->config.maintenance };
+	if (!jobs_live(txn, EVERY_JOB, &world->jobs, err) || !usage_load(txn, &world->usage, err) ||
+	    !grants_load(txn, &world->grants, err) ||
+	    !reservations_load(txn, &world->reservations, err) ||
+	    !call_node_records(txn, call, &records, err))
+		return false;
+	world->nodes = site_nodes(txn->arena, &call->config.nodes, &records);
+	list_each (node, &world->nodes)
+		if (node->presence == NODE_EXPECTED && node->capacity.cores < CORE_LIMIT)
+			node->presence = NODE_READY;
 	return true;
 }
 

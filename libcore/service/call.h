@@ -5,7 +5,7 @@
 
 #include "libcore/base/account.h"
 #include "libcore/config/instance.h"
-#include "libcore/model/snapshot.h"
+#include "libcore/policy/survey.h"
 #include "spool/spool.h"
 
 /* How long a user of a shared instance may hold the spool's lock. */
@@ -16,6 +16,7 @@ struct call {
 	const struct account *account;
 	const char *caller;	     /* its name */
 	struct text_list identities; /* that name, and @GROUP for each of its groups */
+	const char *group;	     /* its usual one */
 	bool is_manager;
 	struct request request;
 	struct bytes config_text;
@@ -32,7 +33,8 @@ struct call {
 typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
 
 handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_await, handle_trace,
-	handle_queues, handle_nodes, handle_mark_nodes;
+	handle_queues, handle_nodes, handle_mark_nodes, handle_shares, handle_grant, handle_reserve,
+	handle_reservations, handle_unreserve;
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own
@@ -49,6 +51,10 @@ void call_add_failure(struct call *call, const char *subject, const struct error
  * smaller. */
 MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
 				  struct node_record_list *records, struct error *err);
+
+/* All that a plan needs, supposing that every node of known size that is not down would answer. */
+MUST_CHECK bool call_world(struct txn *txn, const struct call *call, struct world *world,
+			   struct error *err);
 
 /* The node that the configuration calls localhost also answers to this host's name. */
 const char *call_node_name(struct arena *arena, const struct call *call, const char *name);

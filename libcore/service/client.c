@@ -34,7 +34,9 @@ static bool client_open(struct client *client, struct error *err)
 static bool ask_in_process(struct client *client, struct arena *arena,
 			   const struct request *request, struct reply *reply, struct error *err)
 {
-	const struct account self = { .name = process_user(arena), .uid = getuid() };
+	const struct account self = { .name = process_user(arena),
+				      .uid = getuid(),
+				      .gid = getgid() };
 	struct buf question = { .arena = arena }, answer = { .arena = arena };
 
 	codec_encode(&question, &request_schema, request);
@@ -83,7 +85,8 @@ static bool deliver(struct arena *arena, const struct instance *instance,
 static bool only_looks(enum request_kind kind)
 {
 	return kind == REQUEST_DRY_RUN || kind == REQUEST_LIST || kind == REQUEST_AWAIT ||
-	       kind == REQUEST_TRACE || kind == REQUEST_QUEUES || kind == REQUEST_NODES;
+	       kind == REQUEST_TRACE || kind == REQUEST_QUEUES || kind == REQUEST_NODES ||
+	       kind == REQUEST_SHARES || kind == REQUEST_RESERVATIONS;
 }
 
 static bool ask_gate(struct arena *arena, const struct instance *instance, struct request request,

@@ -56,7 +56,8 @@ static bool list_all(struct txn *txn, struct call *call, struct error *err)
 	struct job_list all = { 0 };
 
 	list_each (queue, &request->queues)
-		if (!text_is(*queue, "default") && !call_queue(txn->arena, call, *queue, err))
+		if (!text_is(*queue, "default") && !reservation_number(*queue) &&
+		    !call_queue(txn->arena, call, *queue, err))
 			call_add_failure(call, "", err);
 	if (!jobs_live(txn, EVERY_JOB, &all, err) ||
 	    (request->history && !jobs_finished(txn, EVERY_JOB, &all, err)))

@@ -36,6 +36,11 @@ static const struct {
 	[REQUEST_NODES] = { handle_nodes, NEEDS_CONFIG },
 	[REQUEST_MARK_NODES] = { handle_mark_nodes, WRITES },
 	[REQUEST_RERUN] = { handle_change, WRITES },
+	[REQUEST_SHARES] = { handle_shares, 0 },
+	[REQUEST_GRANT] = { handle_grant, WRITES },
+	[REQUEST_RESERVE] = { handle_reserve, WRITES | NEEDS_CONFIG },
+	[REQUEST_RESERVATIONS] = { handle_reservations, 0 },
+	[REQUEST_UNRESERVE] = { handle_unreserve, WRITES },
 };
 
 static bool load_config(const struct service *service, struct call *call,

@@ -1,5 +1,5 @@
 #include "libcore/base/text.h"
-#include "libcore/policy/plan.h"
+#include "libcore/policy/assign.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
@@ -65,6 +65,7 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 		return false;
 	job->id = (struct job_id){ job->id.number + 1, NO_INDEX };
 	job->owner = call->caller;
+	job->group = call->group;
 	job->interactive = wanted->interactive;
 	job->rerunnable = !wanted->interactive;
 	job->array.all = job->array.untouched = wanted->tasks;
@@ -118,25 +119,27 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	return acknowledge(call, &job, &detail);
 }
 
-/* Asks the real policy, supposing that every node of known size that is not down would answer. */
+/* Asks the real policy. */
 static bool foresee(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
-	struct snapshot snapshot = { 0 };
-	struct node_record_list records;
+	struct survey survey;
+	struct world world;
 	struct plan made;
 
-	if (!jobs_live(txn, EVERY_JOB, &snapshot.jobs, err) ||
-	    !usage_load(txn, &snapshot.usage, err) || !call_node_records(txn, call, &records, err))
+	if (!call_world(txn, call, &world, err))
 		return false;
-	snapshot.nodes = site_nodes(txn->arena, &call->config.nodes, &records);
-	list_each (node, &snapshot.nodes)
-		if (node->presence == NODE_EXPECTED && node->capacity.cores < CORE_LIMIT)
-			node->presence = NODE_READY;
-	list_add(txn->arena, &snapshot.jobs, *job);
-	if (!plan(txn->arena, &snapshot, &call->config.policy, txn->now, &made, err))
+	list_add(txn->arena, &world.jobs, *job);
+	if (!survey_take(&survey, txn->arena, &world, &call->config.policy, txn->now, err) ||
+	    !plan(txn->arena, &survey.snapshot, &(struct plan_request){ txn->now, .explain = true },
+		  &made, err))
 		return false;
-	job->wait = made.waits[snapshot.jobs.n - 1];
-	list_each (start, &made.starts)
+	struct assignment_list starts = assign_starts(txn->arena, &world, &survey, &made);
+	const struct aftermath *aftermath =
+		assign_aftermath(txn->arena, &world, &survey.snapshot, &made, txn->now);
+	if (!aftermath)
+		return out_of_memory(err);
+	job->wait = aftermath[world.jobs.n - 1].wait;
+	list_each (start, &starts)
 		if (start->job->id.number == job->id.number && !call->reply.would_start.n)
 			call->reply.would_start = start->slots;
 	return true;

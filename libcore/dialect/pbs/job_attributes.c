@@ -189,6 +189,7 @@ struct attributes pbs_job_attributes(struct arena *arena, const struct job_view 
 		attribute_add_int(list, "Exit_status", pbs_exit_status(job));
 	attribute_add_text(list, "Submit_arguments", text_join(arena, &detail->arguments, " "));
 	add_array(list, view);
+	attribute_add_text(list, "qos", job->qos);
 	add_date(list, "estimated.start_time", job->wait.estimate);
 	attribute_add_text(list, "project", text_or(job->project, PBS_DEFAULT_PROJECT));
 	return attributes;

@@ -86,7 +86,10 @@ static const char *short_size(struct arena *arena, int64_t bytes)
 static void add_alternate_header(const struct listing *listing)
 {
 	buf_printf(listing->out, "\n%s: \n", listing->reply->server);
-	buf_printf(listing->out, "%*sReq'd  Req'd   Elap\n", listing->style->wide ? 99 : 60, "");
+	if (listing->style->estimates)
+		buf_printf(listing->out, "%*sEst\n", listing->style->wide ? 114 : 75, "");
+	buf_printf(listing->out, "%*sReq'd  Req'd   %s\n", listing->style->wide ? 99 : 60, "",
+		   listing->style->estimates ? "Start" : "Elap");
 	buf_puts(listing->out,
 		 listing->style->wide ?
 			 "Job ID                         Username        Queue           Jobname   "
@@ -99,6 +102,26 @@ static void add_alternate_header(const struct listing *listing)
 			 "- -----\n");
 }
 
+/* As exact as five columns allow: today, this week, or later. */
+static const char *estimated_start(struct arena *arena, const struct job *job, int64_t now,
+				   bool wide)
+{
+	int64_t start = job->wait.estimate;
+
+	if (job->state == JOB_PENDING && !job->holds && !job_awaited(job) && job->not_before > now)
+		start = job->not_before;
+	if (!start || job_is_placed(job) || job->state == JOB_FINISHED)
+		return UNSET;
+	if (wide)
+		return format_time(arena, "%Y-%m-%d %H:%M", start);
+	if (text_is(format_time(arena, "%F", start), format_time(arena, "%F", now)))
+		return format_time(arena, "%H:%M", start);
+	if (start - now < WEEK_S - WEEK_S / 7)
+		return arena_printf(arena, "%.2s %s", format_time(arena, "%a", start),
+				    format_time(arena, "%H", start));
+	return format_time(arena, start - now < 48 * WEEK_S ? "%b%d" : "%Y", start);
+}
+
 static void show_alternate(struct arena *arena, const struct job_view *view,
 			   struct listing *listing)
 {
@@ -107,6 +130,8 @@ static void show_alternate(struct arena *arena, const struct job_view *view,
 	const int *width = style->wide ? wide : narrow;
 	const struct job *job = view->job;
 	struct amount total = resources_total(&job->resources);
+	const char *elapsed =
+		job->slots.n ? hours_and_minutes(arena, job->used.wall_ms / SECOND_MS) : UNSET;
 	struct buf *out = listing->out;
 
 	if (!listing->has_header)
@@ -115,14 +140,15 @@ static void show_alternate(struct arena *arena, const struct job_view *view,
 	add_cell(out, job->owner, width[1], CELL_LEFT);
 	add_cell(out, job->queue, width[2], CELL_LEFT);
 	add_cell(out, job->name, width[3], CELL_LEFT);
-	buf_printf(out, "%*s %*" PRId64 " %*" PRId64 " %6s %5s %c %5s", width[4],
-		   job->session ? format_integer(arena, job->session) : UNSET, width[5],
-		   pbs_node_count(arena, job), width[6], total.cores,
-		   total.memory ? short_size(arena, total.memory) : UNSET,
-		   job->resources.walltime ? hours_and_minutes(arena, job->resources.walltime) :
-					     UNSET,
-		   pbs_state(job, listing->reply->now),
-		   job->slots.n ? hours_and_minutes(arena, job->used.wall_ms / SECOND_MS) : UNSET);
+	buf_printf(
+		out, "%*s %*" PRId64 " %*" PRId64 " %6s %5s %c %5s", width[4],
+		job->session ? format_integer(arena, job->session) : UNSET, width[5],
+		pbs_node_count(arena, job), width[6], total.cores,
+		total.memory ? short_size(arena, total.memory) : UNSET,
+		job->resources.walltime ? hours_and_minutes(arena, job->resources.walltime) : UNSET,
+		pbs_state(job, listing->reply->now),
+		style->estimates ? estimated_start(arena, job, listing->reply->now, style->wide) :
+				   elapsed);
 	if (style->nodes)
 		buf_printf(out, "%s%s", style->one_line ? " " : "\n   ",
 			   text_or(pbs_exec_host(arena, job), UNSET));

@@ -17,7 +17,7 @@ enum pbs_job_layout { LAYOUT_BRIEF, LAYOUT_ALTERNATE, LAYOUT_FULL, LAYOUT_IDS };
 struct pbs_style {
 	enum pbs_job_layout layout;
 	bool wide, json;
-	bool nodes, comments, one_line; /* additions to LAYOUT_ALTERNATE */
+	bool nodes, comments, one_line, estimates; /* additions to LAYOUT_ALTERNATE */
 };
 
 /* LAYOUT_FULL and comments need the reply to have details. */
@@ -36,6 +36,10 @@ struct pbs_node_style {
 };
 
 void pbs_show_nodes(const struct reply *reply, const struct pbs_node_style *style, struct buf *out);
+/* pbs_rstat: LAYOUT_IDS is -B, and LAYOUT_FULL is -f. */
+void pbs_show_reservations(const struct reply *reply, const struct pbs_style *style,
+			   struct buf *out);
+
 void pbs_show_events(const struct reply *reply, struct buf *out);
 void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out);
 

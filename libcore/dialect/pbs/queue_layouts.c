@@ -66,6 +66,8 @@ static struct attributes queue_attributes(struct arena *arena, const struct repl
 
 	attribute_add(&list, "queue_type", "Execution");
 	add_tally(&list, count_jobs(reply, queue->name));
+	if (queue->priority)
+		attribute_add_int(&list, "Priority", queue->priority);
 	attribute_add_text(&list, "acl_users", text_join(arena, &queue->users, ","));
 	if (queue->most.memory)
 		attribute_add(&list, "resources_max.mem", format_size(arena, queue->most.memory));

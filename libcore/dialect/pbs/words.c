@@ -264,6 +264,8 @@ static const struct {
 	[ERROR_JOB_RUNNING] = { 167, "Cannot modify attribute while job running " },
 	[ERROR_DENIED] = { 159, "Unauthorized Request " },
 	[ERROR_UNKNOWN_NODE] = { 1, NULL },
+	[ERROR_TOO_MANY] = { 228, "Maximum number of jobs already in queue" },
+	[ERROR_UNKNOWN_RESERVATION] = { 1, "Unknown Reservation Id" },
 };
 
 int pbs_failure_status(enum error_kind kind)

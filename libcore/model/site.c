@@ -1,4 +1,4 @@
-#include "libcore/model/snapshot.h"
+#include "libcore/model/site.h"
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
@@ -33,4 +33,24 @@ struct site_node_list site_nodes(struct arena *arena, const struct node_list *co
 			 });
 	}
 	return nodes;
+}
+
+static bool same_texts(const struct text_list *a, const struct text_list *b)
+{
+	return a->n == b->n && (a->at == b->at || text_all_listed(a, b));
+}
+
+void site_nodes_group(const struct site_node_list *nodes)
+{
+	for (size_t i = nodes->n; i-- > 0;) {
+		struct site_node *node = &nodes->at[i], *next = node + 1;
+		bool like = i + 1 < nodes->n && node->presence == next->presence &&
+			    amount_fits(node->capacity, next->capacity) &&
+			    amount_fits(next->capacity, node->capacity) &&
+			    same_texts(&node->properties, &next->properties) &&
+			    same_texts(&next->properties, &node->properties) &&
+			    same_texts(&node->barred_queues, &next->barred_queues);
+
+		node->alike = like ? next->alike + 1 : 0;
+	}
 }

@@ -1,11 +1,12 @@
-/* Everything that the policy may know about the world. */
-#ifndef TICKQ_MODEL_SNAPSHOT_H
-#define TICKQ_MODEL_SNAPSHOT_H
+/* The nodes, as the policy sees them. */
+#ifndef TICKQ_MODEL_SITE_H
+#define TICKQ_MODEL_SITE_H
 
 #include "libcore/model/job.h"
 #include "libcore/model/node.h"
 #include "libcore/model/shares.h"
 
+/* From the best to the worst. */
 enum presence {
 	NODE_READY,
 	NODE_EXPECTED, /* not known to be down: a job may wait for it, but cannot start on it yet */
@@ -19,14 +20,9 @@ struct site_node {
 	struct amount capacity;
 	enum presence presence;
 	struct text_list properties, barred_queues;
+	size_t alike; /* how many of those that follow differ only in name; see site_nodes_group */
 };
 struct site_node_list LIST_OF(struct site_node);
-
-struct snapshot {
-	struct site_node_list nodes;
-	struct job_list jobs; /* all that have not finished, in the order of their ids */
-	struct usage_list usage;
-};
 
 /*
  * One for each configured node, in the same order; none is NODE_READY. A node whose size is not
@@ -34,5 +30,8 @@ struct snapshot {
  */
 struct site_node_list site_nodes(struct arena *arena, const struct node_list *configured,
 				 const struct node_record_list *records);
+
+/* Lets a plan treat a run of like nodes as one. Call it again after changing any of them. */
+void site_nodes_group(const struct site_node_list *nodes);
 
 #endif

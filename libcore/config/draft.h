@@ -1,0 +1,35 @@
+/* A configuration that is being read. For the files of this folder. */
+#ifndef TICKQ_CONFIG_DRAFT_H
+#define TICKQ_CONFIG_DRAFT_H
+
+#include "libcore/config/config.h"
+#include "libcore/config/settings.h"
+
+struct draft {
+	struct config config;
+	struct arena *arena;
+	struct text_list host_names;
+	void *hosts_seen;					  /* a tsearch tree */
+	const char *policy, *fair_share, *usage, *backfill_order; /* as written */
+};
+
+#define TOP(member) .offset = offsetof(struct draft, config.member)
+#define IN(type, member) .offset = offsetof(struct type, member)
+
+#define PRIORITY_LIMIT 1000000
+
+typedef bool section_reader(const struct section *section, const char *title, void *top,
+			    struct error *err);
+
+/* The sections on policy, in policy.c. */
+extern const struct setting project_settings[], user_settings[], qos_settings[], limit_settings[],
+	maintenance_settings[];
+section_reader read_project, read_user, read_qos, read_limit, read_maintenance;
+MUST_CHECK bool finish_policy(struct draft *draft, const char **blamed, struct error *err);
+
+/* Adds the names of a list of host ranges, each of which must have a node section. */
+MUST_CHECK bool draft_name_nodes(struct draft *draft, const char *user,
+				 const struct text_list *ranges, struct text_list *names,
+				 struct error *err);
+
+#endif

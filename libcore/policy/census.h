@@ -1,0 +1,62 @@
+/*
+ * Who there is: the share tree, and the holders of limits. A job's names are looked up here once, so
+ * that a plan needs none. If memory runs out, a look-up gives NULL and the arena is marked.
+ */
+#ifndef TICKQ_POLICY_CENSUS_H
+#define TICKQ_POLICY_CENSUS_H
+
+#include "libcore/base/namemap.h"
+#include "libcore/model/shares.h"
+
+/* Of the share tree: the root, a project, or one user within a project. */
+struct branch {
+	const char *name;
+	size_t place; /* in the census, where it follows its parent */
+	const struct branch *parent;
+	bool is_user;
+	double shares, tickets;
+	const struct qos *qos; /* that a project's jobs must have, or NULL */
+	struct usage usage; /* of a user's finished runs */
+};
+
+struct quota {
+	const char *holder; /* such as "user alice" */
+	size_t place;
+	const struct limits *limits;
+};
+
+/* All that jobs with the same names have in common. */
+struct party {
+	struct branch *leaf;
+	const struct quota *quotas[HOLDER_KIND_COUNT];
+	size_t quota_count;
+	const struct qos *qos;
+	const char *queue;
+	int64_t queue_priority;
+	bool is_stopped;
+};
+
+struct party_names {
+	const char *holders[HOLDER_KIND_COUNT]; /* each may be empty */
+	const char *qos;
+};
+
+struct census {
+	struct arena *arena;
+	const struct policy *policy;
+	struct LIST_OF(struct branch *) branches; /* the root first */
+	struct LIST_OF(struct quota *) quotas;
+	bool has_tickets;
+	struct namemap known;
+};
+
+/* With the root and the configured projects. */
+MUST_CHECK bool census_open(struct census *census, struct arena *arena, const struct policy *policy);
+
+struct branch *census_leaf(struct census *census, const char *project, const char *user);
+const struct party *census_party(struct census *census, const struct party_names *names);
+
+/* Gives a user's or a project's tickets to the branches that are there. */
+void census_grant(struct census *census, const struct grant *grant);
+
+#endif

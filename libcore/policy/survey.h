@@ -1,0 +1,33 @@
+/* From the spool's records to a snapshot. */
+#ifndef TICKQ_POLICY_SURVEY_H
+#define TICKQ_POLICY_SURVEY_H
+
+#include "libcore/model/reservation.h"
+#include "libcore/policy/place.h"
+
+/* What the spool and the configuration hold. */
+struct world {
+	struct site_node_list nodes;
+	struct job_list jobs; /* all that have not finished, in the order of their ids */
+	struct usage_list usage;
+	struct grant_list grants;
+	struct reservation_list reservations;
+	struct maintenance_list maintenance;
+};
+
+/* It points into itself, and into the world. A job's tag is its place among the world's. */
+struct survey {
+	struct census census;
+	struct snapshot snapshot;
+	struct namemap nodes;
+	int64_t next_event; /* the nearest date at which a waiting job's lot changes by itself, or 0 */
+};
+
+MUST_CHECK bool survey_take(struct survey *survey, struct arena *arena, const struct world *world, const struct policy *policy, int64_t now, struct error *err);
+
+const struct party *survey_party(struct census *census, const struct job *job);
+
+/* Adds the windows of the coming weeks, and sets `longest_run` and `horizon`. */
+void survey_maintenance(struct arena *arena, const struct maintenance_list *all, int64_t now, struct snapshot *snapshot);
+
+#endif

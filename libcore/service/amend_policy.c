@@ -1,0 +1,190 @@
+/* What the scheduling policy asks of a job that is being submitted or altered. */
+#include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "libcore/policy/misfit.h"
+#include "libcore/policy/quota.h"
+#include "libcore/service/access.h"
+#include "libcore/service/amend.h"
+#include "spool/favours.h"
+#include "spool/jobs.h"
+
+bool amend_reservation(struct txn *txn, const struct call *call, struct job *job, struct error *err)
+{
+	const struct queue *configured =
+		call->config.queues.n ? config_queue(&call->config, job->queue) : NULL;
+	struct reservation_list all;
+
+	job->reservation = 0;
+	if (configured || !reservation_number(job->queue))
+		return true;
+	if (!reservations_load(txn, &all, err))
+		return false;
+	const struct reservation *reservation = reservation_find(&all, job->queue);
+	if (!reservation || reservation->end <= txn->now)
+		return fail(err, ERROR_UNKNOWN_QUEUE,
+			    "there is no reservation %.80s, or it has ended; pbs_rstat lists them",
+			    job->queue);
+	job->queue = reservation_label(txn->arena, reservation->number);
+	job->reservation = reservation->number;
+	return call->is_manager || access_admits(call, &reservation->users) ||
+	       fail(err, ERROR_DENIED, "reservation %s is only for %.500s", job->queue,
+		    text_join(txn->arena, &reservation->users, ", "));
+}
+
+bool amend_qos(const struct call *call, const char *name, struct job *job, struct error *err)
+{
+	const struct qos *qos = qos_find(&call->config.policy.qos, name);
+	struct buf names = { .arena = call->arena };
+
+	list_each (each, &call->config.policy.qos)
+		buf_join(&names, ", ", each->name);
+	if (!qos)
+		return fail(err, ERROR_VALUE, "there is no qos \"%.80s\"; there %s %s", name,
+			    call->config.policy.qos.n == 1 ? "is" : "are", buf_text(&names));
+	job->qos = qos->name;
+	return call->is_manager || access_admits(call, &qos->users) ||
+	       fail(err, ERROR_DENIED, "qos %s is only for %.500s", name,
+		    text_join(call->arena, &qos->users, ", "));
+}
+
+bool amend_note_qos(const struct call *call, const struct job *job, struct job_detail *detail,
+		    struct error *err)
+{
+	struct census census;
+
+	if (!text_given(job->qos))
+		return true;
+	const struct party *party = census_open(&census, call->arena, &call->config.policy) ?
+					    survey_party(&census, job) :
+					    NULL;
+	if (!party)
+		return out_of_memory(err);
+	if (party->leaf->qos && !text_is(party->qos->name, job->qos))
+		amend_notices(call->arena, detail,
+			      arena_printf(call->arena,
+					   "qos %s has no effect while project %s has qos %s",
+					   job->qos, job->project, party->qos->name));
+	return true;
+}
+
+static int64_t tasks_in(const struct job *job)
+{
+	return job_is_array(job) ? indices_count(&job->array.untouched) : 1;
+}
+
+static bool limits_submissions(const struct party *party)
+{
+	for (size_t i = 0; i < party->quota_count; i++)
+		if (party->quotas[i]->limits->submitted != NO_LIMIT)
+			return true;
+	return false;
+}
+
+/* The live jobs are read only if some limit counts them. */
+static bool check_limits(struct txn *txn, const struct call *call, const struct job *job,
+			 int64_t cores, struct error *err)
+{
+	const struct submission *wanted = &call->request.submission;
+	bool entering = job->state == JOB_NEW || *wanted->queue || *wanted->project ||
+			*wanted->detail.group;
+	struct job_list live = { 0 };
+	struct census census;
+
+	const struct party *own = census_open(&census, txn->arena, &call->config.policy) ?
+					  survey_party(&census, job) :
+					  NULL;
+	if (!own)
+		return out_of_memory(err);
+	if (entering && limits_submissions(own) && !jobs_live(txn, EVERY_JOB, &live, err))
+		return false;
+	list_each (other, &live)
+		BEST_EFFORT(survey_party(&census, other));
+	struct tally *tallies = arena_alloc(txn->arena, census.quotas.n, sizeof *tallies);
+	if (!tallies || txn->arena->exhausted)
+		return out_of_memory(err);
+	list_each (other, &live)
+		if (other->id.number != job->id.number)
+			quota_count_submitted(tallies, survey_party(&census, other),
+					      tasks_in(other));
+	return quota_admit(tallies, own, cores, resources_total(&job->resources).gpus,
+			   entering ? tasks_in(job) : 0, err);
+}
+
+static bool check_maintenance(struct txn *txn, const struct call *call, const struct job *job,
+			      struct error *err)
+{
+	struct snapshot windows = { .nodes = site_nodes(txn->arena, &call->config.nodes,
+							&(struct node_record_list){ 0 }) };
+	int64_t walltime = job->resources.walltime;
+
+	survey_maintenance(txn->arena, &call->config.maintenance, txn->now, &windows);
+	return !windows.longest_run || (walltime && walltime <= windows.longest_run) ||
+	       fail(err, ERROR_TOO_LARGE,
+		    "%s, and there are at most %s between weekly maintenances; ask for no more "
+		    "with -l walltime",
+		    walltime ? arena_printf(txn->arena, "it asks for a walltime of %s",
+					    format_duration(txn->arena, walltime)) :
+			       "it has no walltime",
+		    format_duration(txn->arena, windows.longest_run));
+}
+
+static bool check_whole_nodes(struct txn *txn, const struct call *call, const struct job *job,
+			      const struct reservation *reservation, struct error *err)
+{
+	struct world world;
+
+	if (!call_world(txn, call, &world, err))
+		return false;
+	list_each (lodging, &reservation->lodgings)
+		list_each (node, &world.nodes)
+			if (text_is(node->name, lodging->node) &&
+			    lodging->amount.cores >= node->capacity.cores)
+				return true;
+	return fail(err, ERROR_TOO_LARGE,
+		    "it wants nodes to itself, and reservation %s holds no whole node; leave out "
+		    "place=excl",
+		    job->queue);
+}
+
+static bool check_reservation(struct txn *txn, const struct call *call, const struct job *job,
+			      struct error *err)
+{
+	struct site_node_list nodes = { 0 };
+	struct reservation_list all;
+	int64_t held;
+
+	if (!reservations_load(txn, &all, err))
+		return false;
+	const struct reservation *reservation = reservation_find(&all, job->queue);
+	if (!reservation)
+		return true;
+	int64_t left = reservation->end - MAX(reservation->start, txn->now);
+	if (job->resources.walltime > left)
+		return fail(err, ERROR_TOO_LARGE,
+			    "it asks for a walltime of %s, and reservation %s has %s; with none, "
+			    "it may run to the end",
+			    format_duration(txn->arena, job->resources.walltime), job->queue,
+			    format_duration(txn->arena, MAX(left, 0)));
+	if (job->resources.exclusive && !check_whole_nodes(txn, call, job, reservation, err))
+		return false;
+	list_each (lodging, &reservation->lodgings) {
+		const struct node *node = config_node(&call->config, lodging->node);
+
+		if (node)
+			list_add(txn->arena, &nodes,
+				 (struct site_node){ node->name, lodging->amount,
+						     .properties = node->properties });
+	}
+	return place_check(txn->arena, &nodes, job->queue, &job->resources, &held, err) ||
+	       fail(err, err->kind, "in reservation %s, %s", job->queue, err->text);
+}
+
+bool amend_check_policy(struct txn *txn, const struct call *call, const struct job *job,
+			int64_t cores, struct error *err)
+{
+	if (call->config.policy.limits.n && !check_limits(txn, call, job, cores, err))
+		return false;
+	if (job->reservation)
+		return check_reservation(txn, call, job, err);
+	return !call->config.maintenance.n || check_maintenance(txn, call, job, err);
+}
