@@ -48,7 +48,7 @@ example() {
 }
 
 @test "every key and section of the configuration is in tickq.conf(5)" {
-	keys=$(sed -nE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config/config.c")
+	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/{config,policy}.c)
 	assert_all_listed tickq.conf.5 "$keys" "$(awk '/^\.(It|D1) Ic / { print $3 }' "$SOURCE/man/tickq.conf.5")"
 }
 
