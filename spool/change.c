@@ -12,7 +12,8 @@ static bool charge_run(struct txn *txn, const struct job *run, int64_t ended, st
 	struct usage charge = {
 		.project = txn->policy->ignore_projects ? "" : run->project,
 		.user = run->owner,
-		.core_seconds = usage_of_run(usage_rate(job_cores(run), run->used, txn->policy), seconds, txn->policy),
+		.core_seconds = usage_of_run(usage_rate(job_cores(run), run->used, txn->policy),
+					     seconds, txn->policy),
 		.as_of = ended,
 		.last_run = (run->used.wall_ms + SECOND_MS - 1) / SECOND_MS,
 	};

@@ -19,7 +19,8 @@ SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_
        VALUE(3, ending, signal), VALUE(4, ending, text));
 
 SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available),
-       VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, subject), CHOICE(6, wait, measure, MEASURE_COUNT));
+       VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, subject),
+       CHOICE(6, wait, measure, MEASURE_COUNT));
 
 SCHEMA(age, VALUE(1, age, since), VALUE(2, age, paused_at));
 
@@ -40,7 +41,10 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(24, job, signal_count), VALUES(25, job, signals), RECORD(26, job, used, consumption),
        RECORD(27, job, ending, ending), VALUE(28, job, reruns), RECORDS(29, job, parts, part),
        VALUE(30, job, interactive), VALUE(31, job, mail), VALUE(32, job, setbacks),
-       VALUE(33, job, deleted_by_owner), VALUE(34, job, shunned), VALUE(35, job, cores_held), VALUE(36, job, group), VALUE(37, job, qos), RECORD(38, job, age, age), RECORD(39, job, promise, promise), VALUE(40, job, bypassed), VALUES(41, job, near), VALUE(42, job, reservation));
+       VALUE(33, job, deleted_by_owner), VALUE(34, job, shunned), VALUE(35, job, cores_held),
+       VALUE(36, job, group), VALUE(37, job, qos), RECORD(38, job, age, age),
+       RECORD(39, job, promise, promise), VALUE(40, job, bypassed), VALUES(41, job, near),
+       VALUE(42, job, reservation));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 

@@ -86,22 +86,26 @@ struct consumption {
 	int64_t wall_ms, cpu_ms, peak_memory;
 };
 
-extern const struct schema amount_schema, resources_schema, wish_schema, slot_schema, lodging_schema, consumption_schema;
+extern const struct schema amount_schema, resources_schema, wish_schema, slot_schema,
+	lodging_schema, consumption_schema;
 
 static inline bool amount_fits(struct amount wanted, struct amount available)
 {
-	return wanted.cores <= available.cores && wanted.memory <= available.memory && wanted.gpus <= available.gpus;
+	return wanted.cores <= available.cores && wanted.memory <= available.memory &&
+	       wanted.gpus <= available.gpus;
 }
 
 /* For amounts within one node, which cannot overflow. `times` may be negative. */
 static inline struct amount amount_plus(struct amount a, struct amount b, int64_t times)
 {
-	return (struct amount){ a.cores + times * b.cores, a.memory + times * b.memory, a.gpus + times * b.gpus };
+	return (struct amount){ a.cores + times * b.cores, a.memory + times * b.memory,
+				a.gpus + times * b.gpus };
 }
 
 static inline struct amount amount_least(struct amount a, struct amount b)
 {
-	return (struct amount){ MIN(a.cores, b.cores), MIN(a.memory, b.memory), MIN(a.gpus, b.gpus) };
+	return (struct amount){ MIN(a.cores, b.cores), MIN(a.memory, b.memory),
+				MIN(a.gpus, b.gpus) };
 }
 
 void amount_add(struct amount *to, struct amount amount, int64_t times);

@@ -14,7 +14,8 @@ struct assignment {
 struct assignment_list LIST_OF(struct assignment);
 
 /* The plan's starts, each with the lowest free cores and GPUs of its nodes. */
-struct assignment_list assign_starts(struct arena *arena, const struct world *world, const struct survey *survey, const struct plan *plan);
+struct assignment_list assign_starts(struct arena *arena, const struct world *world,
+				     const struct survey *survey, const struct plan *plan);
 
 /* What a pass leaves in a waiting job's record. */
 struct aftermath {
@@ -26,8 +27,11 @@ struct aftermath {
 };
 
 /* One for each of the world's jobs; NULL if memory runs out. */
-struct aftermath *assign_aftermath(struct arena *arena, const struct world *world, const struct snapshot *snapshot, const struct plan *plan, int64_t now);
+struct aftermath *assign_aftermath(struct arena *arena, const struct world *world,
+				   const struct snapshot *snapshot, const struct plan *plan,
+				   int64_t now);
 
-struct lodging_list assign_lodgings(struct arena *arena, const struct site_node_list *nodes, const struct holding_list *holdings);
+struct lodging_list assign_lodgings(struct arena *arena, const struct site_node_list *nodes,
+				    const struct holding_list *holdings);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Who there is: the share tree, and the holders of limits. A job's names are looked up here once, so
- * that a plan needs none. If memory runs out, a look-up gives NULL and the arena is marked.
+ * Who there is: the share tree, and the holders of limits. A job's names are looked up here once,
+ * so that a plan needs none. If memory runs out, a look-up gives NULL and the arena is marked.
  */
 #ifndef TICKQ_POLICY_CENSUS_H
 #define TICKQ_POLICY_CENSUS_H
@@ -16,7 +16,7 @@ struct branch {
 	bool is_user;
 	double shares, tickets;
 	const struct qos *qos; /* that a project's jobs must have, or NULL */
-	struct usage usage; /* of a user's finished runs */
+	struct usage usage;    /* of a user's finished runs */
 };
 
 struct quota {
@@ -51,7 +51,8 @@ struct census {
 };
 
 /* With the root and the configured projects. */
-MUST_CHECK bool census_open(struct census *census, struct arena *arena, const struct policy *policy);
+MUST_CHECK bool census_open(struct census *census, struct arena *arena,
+			    const struct policy *policy);
 
 struct branch *census_leaf(struct census *census, const char *project, const char *user);
 const struct party *census_party(struct census *census, const struct party_names *names);

@@ -89,7 +89,8 @@ static bool name_misfit(struct arena *arena, const struct site_node_list *nodes,
 		    nodes->n, scope, explain_amount(arena, site));
 }
 
-bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue, const struct resources *resources, int64_t *cores_held, struct error *err)
+bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue,
+		 const struct resources *resources, int64_t *cores_held, struct error *err)
 {
 	struct placer placer = { .arena = arena, .nodes = nodes };
 	struct site_node_list usable = { 0 };
@@ -103,5 +104,8 @@ bool place_check(struct arena *arena, const struct site_node_list *nodes, const 
 	list_each (node, nodes)
 		if (!text_listed(&node->barred_queues, queue))
 			list_add(arena, &usable, *node);
-	return arena_check(arena, err) && name_misfit(arena, &usable, usable.n < nodes->n ? arena_printf(arena, " in queue %s", queue) : "", resources, err);
+	return arena_check(arena, err) &&
+	       name_misfit(arena, &usable,
+			   usable.n < nodes->n ? arena_printf(arena, " in queue %s", queue) : "",
+			   resources, err);
 }

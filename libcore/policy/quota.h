@@ -12,14 +12,18 @@ struct tally {
 /* With the snapshot's running jobs counted; NULL if memory runs out. */
 struct tally *quota_tally(struct arena *arena, const struct snapshot *snapshot);
 
-void quota_count_running(struct tally *tallies, const struct party *party, int64_t cores, int64_t gpus);
+void quota_count_running(struct tally *tallies, const struct party *party, int64_t cores,
+			 int64_t gpus);
 
 /* Each is true if one more such job stays within the limits. If not, `wait` names the limit. */
-bool quota_may_run(const struct tally *tallies, const struct party *party, int64_t cores, int64_t gpus, bool soft, struct wait *wait);
+bool quota_may_run(const struct tally *tallies, const struct party *party, int64_t cores,
+		   int64_t gpus, bool soft, struct wait *wait);
 bool quota_may_queue(const struct tally *tallies, const struct party *party, struct wait *wait);
 
-/* At submission: ERROR_TOO_LARGE if it could never run, and ERROR_TOO_MANY if too many are there. */
-MUST_CHECK bool quota_admit(const struct tally *tallies, const struct party *party, int64_t cores, int64_t gpus, int64_t tasks, struct error *err);
+/* At submission: ERROR_TOO_LARGE if it could never run, and ERROR_TOO_MANY if too many are there.
+ */
+MUST_CHECK bool quota_admit(const struct tally *tallies, const struct party *party, int64_t cores,
+			    int64_t gpus, int64_t tasks, struct error *err);
 
 void quota_count_queued(struct tally *tallies, const struct party *party);
 void quota_count_submitted(struct tally *tallies, const struct party *party, int64_t tasks);

@@ -20,14 +20,17 @@ struct survey {
 	struct census census;
 	struct snapshot snapshot;
 	struct namemap nodes;
-	int64_t next_event; /* the nearest date at which a waiting job's lot changes by itself, or 0 */
+	int64_t next_event; /* the nearest date at which a waiting job's lot changes by itself, or 0
+			     */
 };
 
-MUST_CHECK bool survey_take(struct survey *survey, struct arena *arena, const struct world *world, const struct policy *policy, int64_t now, struct error *err);
+MUST_CHECK bool survey_take(struct survey *survey, struct arena *arena, const struct world *world,
+			    const struct policy *policy, int64_t now, struct error *err);
 
 const struct party *survey_party(struct census *census, const struct job *job);
 
 /* Adds the windows of the coming weeks, and sets `longest_run` and `horizon`. */
-void survey_maintenance(struct arena *arena, const struct maintenance_list *all, int64_t now, struct snapshot *snapshot);
+void survey_maintenance(struct arena *arena, const struct maintenance_list *all, int64_t now,
+			struct snapshot *snapshot);
 
 #endif
