@@ -58,6 +58,24 @@ ask_gate() {
 	assert_no_node_went_down
 }
 
+@test "reservations, classes and tickets are only for those who are given them" {
+	configure "${SETTINGS[@]}" 'reservers = {"bob"}' 'qos "high" { priority = 10  users = {"bob"} }'
+	refused 159 'only a manager may make a reservation' pbs_rsub -D 1:00:00
+	refused 159 'qos high is only for bob' qsub -l qos=high -- /bin/true
+	refused 159 'only a manager may grant tickets' qadm tickets --for 1h user alice 100
+	assert_succeeds "$(submit bob true -l qos=high)"
+	reservation=$(as bob head pbs_rsub -D 1:00:00 -l ncpus=1)
+	reservation=${reservation%%.*}
+	refused 159 "reservation $reservation is only for bob" qsub -q "$reservation" -- /bin/true
+	job=$(submit alice true -h)
+	refused 159 "reservation $reservation is only for bob" qmove "$reservation" "$job"
+	refused 159 'qos high is only for bob' qalter -l qos=high "$job"
+	refused 159 'it was made by bob' pbs_rdel "$reservation"
+	assert_succeeds "$(submit bob true -q "$reservation")"
+	assert_contains "$(as alice head qshare)" bob
+	as bob head pbs_rdel "$reservation"
+}
+
 @test "a prologue that refuses one user's jobs delays those, and takes no node down" {
 	for node in cn1 cn2 cn3; do
 		printf '#!/bin/sh\n[ "$2" != alice ] || exit 2\n' | put "$node" /etc/tickq/prologue 755
@@ -214,22 +232,4 @@ assert_turns() { assert_equal "$(xargs <"$CLUSTER/home/turns.$1")" "prologue epi
 	release alice "$job"
 	assert_succeeds "$(submit bob true -l select=1:ncpus=2:host=cn2)"
 	assert_equal "$(runs_of alice "$job")" cn1
-}
-
-@test "reservations, classes and tickets are only for those who are given them" {
-	configure "${SETTINGS[@]}" 'reservers = {"bob"}' 'qos "high" { priority = 10  users = {"bob"} }'
-	refused 159 'only a manager may make a reservation' pbs_rsub -D 1:00:00
-	refused 159 'qos high is only for bob' qsub -l qos=high -- /bin/true
-	refused 159 'only a manager may grant tickets' qadm tickets --for 1h user alice 100
-	assert_succeeds "$(submit bob true -l qos=high)"
-	reservation=$(as bob head pbs_rsub -D 1:00:00 -l ncpus=1)
-	reservation=${reservation%%.*}
-	refused 159 "reservation $reservation is only for bob" qsub -q "$reservation" -- /bin/true
-	job=$(submit alice true -h)
-	refused 159 "reservation $reservation is only for bob" qmove "$reservation" "$job"
-	refused 159 'qos high is only for bob' qalter -l qos=high "$job"
-	refused 159 'it was made by bob' pbs_rdel "$reservation"
-	assert_succeeds "$(submit bob true -q "$reservation")"
-	assert_contains "$(as alice head qshare)" bob
-	as bob head pbs_rdel "$reservation"
 }
