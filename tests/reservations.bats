@@ -90,7 +90,7 @@ reservation() { pbs_rstat --json "$1" | jq -r ".Reservations[].$2"; }
 }
 
 @test "jobs in a reservation have its cores and no others, and go when it is deleted" {
-	quiet_site
+	quiet_site 'policy = "easy"'
 	reserve -D 1:00:00 -l ncpus=2
 	job 7 60
 	job 2 '' -q R1
