@@ -3,10 +3,11 @@
 #include "libcore/base/clock.h"
 #include "libcore/model/explain.h"
 #include "spool/journal.h"
+#include "spool/ledger.h"
 #include "spool/outbox.h"
 #include "spool/site.h"
 
-static bool charge_run(struct txn *txn, const struct job *run, int64_t ended, struct error *err)
+static bool record_usage(struct txn *txn, const struct job *run, int64_t ended, struct error *err)
 {
 	double seconds = (double)run->used.wall_ms / SECOND_MS;
 	struct usage charge = {
@@ -21,7 +22,7 @@ static bool charge_run(struct txn *txn, const struct job *run, int64_t ended, st
 	return usage_charge(txn, &charge, err);
 }
 
-static bool count_in_array(struct txn *txn, const struct job *task, bool was_placed,
+static bool count_in_array(struct txn *txn, const struct job *task, bool was_placed, int64_t charge,
 			   int64_t when_ms, struct error *err)
 {
 	struct job parent;
@@ -38,6 +39,7 @@ static bool count_in_array(struct txn *txn, const struct job *task, bool was_pla
 		array->untouched = indices_without(txn->arena, &array->untouched, task->id.index);
 		array->live++;
 	}
+	parent.bill.charged += charge;
 	array->placed += job_is_placed(task) - was_placed;
 	if (task->state == JOB_FINISHED) {
 		array->live--;
@@ -56,19 +58,25 @@ static bool change_at(struct txn *txn, struct job *job, enum event_kind kind, co
 {
 	struct event event = { job->id, when_ms, kind, text };
 	struct job before = *job;
+	int64_t charge = 0;
 	bool was_placed;
 
 	if (!job_was_placed(txn, job->id, &was_placed, err) ||
-	    !job_advance(job, kind, when_ms / SECOND_MS, err) ||
-	    !event_store(txn, &event, job->revision, err) || !job_store(txn, job, err))
+	    !job_advance(job, kind, when_ms / SECOND_MS, err))
+		return false;
+	if (was_placed && !job_is_placed(job) &&
+	    (!record_usage(txn, &before, when_ms / SECOND_MS, err) ||
+	     !ledger_charge_run(txn, &before, kind == EVENT_ENDED ? "" : "it is run again", &charge,
+				err)))
+		return false;
+	job->bill.charged += charge;
+	if (!event_store(txn, &event, job->revision, err) || !job_store(txn, job, err))
 		return false;
 	journal_note(txn, "job %s %s: %s", job_label(txn->arena, job, ""), event_names[kind], text);
 	if (letter_is_due(job, kind) && !outbox_post(txn, job, kind, err))
 		return false;
-	if (was_placed && !job_is_placed(job) &&
-	    !charge_run(txn, &before, when_ms / SECOND_MS, err))
-		return false;
-	return !job_is_task(job) || count_in_array(txn, job, was_placed, when_ms, err);
+
+	return !job_is_task(job) || count_in_array(txn, job, was_placed, charge, when_ms, err);
 }
 
 bool job_change(struct txn *txn, struct job *job, enum event_kind event, const char *text,

@@ -15,16 +15,12 @@ struct counter {
 
 struct dated_job {
 	int64_t date, number;
+	bool is_array;
 };
 
 SCHEMA(counter, VALUE(1, counter, last));
-SCHEMA(dated_job, VALUE(1, dated_job, date), VALUE(2, dated_job, number));
-
-static void put_big_endian(char *at, size_t size, int64_t value)
-{
-	for (uint64_t rest = (uint64_t)value; size--; rest >>= 8)
-		at[size] = (char)rest;
-}
+SCHEMA(dated_job, VALUE(1, dated_job, date), VALUE(2, dated_job, number),
+       VALUE(3, dated_job, is_array));
 
 static struct bytes spell_key(struct key *key, struct job_id id, int64_t revision, size_t size)
 {
@@ -137,7 +133,8 @@ bool job_store(struct txn *txn, const struct job *job, struct error *err)
 	       (job_is_task(job) ||
 		(table_delete(txn, TABLE_SCRIPTS, NUMBER_KEY(job->id.number), err) &&
 		 table_put(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, job),
-			   &dated_job_schema, &(struct dated_job){ job->ended, job->id.number },
+			   &dated_job_schema,
+			   &(struct dated_job){ job->ended, job->id.number, job_is_array(job) },
 			   err)));
 }
 
@@ -201,6 +198,79 @@ bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended, stru
 
 	*number = oldest.number;
 	*ended = oldest.date;
+	return ok;
+}
+
+struct history_walk {
+	int64_t since, until;
+	history_visitor *visit;
+	void *context;
+	struct arena scratch;
+	int64_t number; /* of the job that is being visited */
+};
+
+static bool visit_task(struct txn *txn, void *record, void *context, bool *stop, struct error *err)
+{
+	struct history_walk *walk = context;
+	const struct job *task = record;
+
+	*stop = task->id.number != walk->number;
+	return *stop || task->ended < walk->since || task->ended >= walk->until ||
+	       walk->visit(txn, task, walk->context, err);
+}
+
+static bool visit_tasks(struct txn *txn, struct history_walk *walk, int64_t number,
+			struct error *err)
+{
+	walk->number = number;
+	return table_walk(txn, TABLE_DONE, TASK_KEY(((struct job_id){ number, 0 })), &job_schema,
+			  visit_task, walk, err);
+}
+
+/* Tasks have no place among the endings, so an array that ended later is looked into too. */
+static bool visit_ending(struct txn *txn, void *record, void *context, bool *stop,
+			 struct error *err)
+{
+	struct history_walk *walk = context;
+	const struct dated_job *ending = record;
+	struct job job;
+	bool found;
+
+	*stop = false;
+	arena_reuse(&walk->scratch);
+	if (ending->is_array && !visit_tasks(txn, walk, ending->number, err))
+		return false;
+	if (ending->date >= walk->until)
+		return true;
+	return table_get(txn, TABLE_DONE, TASK_KEY(((struct job_id){ ending->number, NO_INDEX })),
+			 &job_schema, &job, &found, err) &&
+	       (!found || walk->visit(txn, &job, walk->context, err)) &&
+	       arena_check(txn->arena, err);
+}
+
+static bool visit_live(struct txn *txn, void *record, void *context, bool *stop, struct error *err)
+{
+	const struct job *job = record;
+
+	*stop = false;
+	return !job_is_array(job) || visit_tasks(txn, context, job->id.number, err);
+}
+
+bool jobs_walk_finished(struct txn *txn, int64_t since, int64_t until, history_visitor *visit,
+			void *context, struct error *err)
+{
+	struct history_walk walk = { since, until, visit, context };
+	struct arena *lasting = txn->arena;
+
+	txn->arena = &walk.scratch;
+	bool ok =
+		table_walk(txn, TABLE_ENDINGS,
+			   ending_key(&(struct key){ 0 }, &(struct job){ .ended = MAX(since, 0) }),
+			   &dated_job_schema, visit_ending, &walk, err) &&
+		table_walk(txn, TABLE_LIVE, ALL_KEYS, &job_schema, visit_live, &walk, err) &&
+		arena_check(&walk.scratch, err);
+	txn->arena = lasting;
+	arena_free(&walk.scratch);
 	return ok;
 }
 

@@ -35,6 +35,16 @@ MUST_CHECK bool job_purge(struct txn *txn, int64_t number, int64_t ended, struct
 MUST_CHECK bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended,
 				     struct error *err);
 
+/*
+ * Visits the jobs, arrays and tasks with records that ended from `since` up to but not including
+ * `until`, in no fixed order. The job, and whatever `visit` allocates in the
+ * transaction's arena, last for that call only.
+ */
+typedef bool history_visitor(struct txn *txn, const struct job *job, void *context,
+			     struct error *err);
+MUST_CHECK bool jobs_walk_finished(struct txn *txn, int64_t since, int64_t until,
+				   history_visitor *visit, void *context, struct error *err);
+
 MUST_CHECK bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail,
 			    struct error *err);
 MUST_CHECK bool detail_store(struct txn *txn, int64_t number, const struct job_detail *detail,

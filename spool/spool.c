@@ -30,6 +30,8 @@ const char *const table_names[TABLE_COUNT] = {
 	[TABLE_USAGE] = "usage",     [TABLE_ENDINGS] = "endings",
 	[TABLE_TOKENS] = "tokens",   [TABLE_OUTBOX] = "outbox",
 	[TABLE_GRANTS] = "grants",   [TABLE_RESERVATIONS] = "reservations",
+	[TABLE_LEDGER] = "ledger",   [TABLE_BALANCES] = "balances",
+	[TABLE_IMPORTS] = "imports", [TABLE_SAMPLES] = "samples",
 };
 
 SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity, id),

@@ -134,6 +134,39 @@ bool table_scan(struct txn *txn, enum table table, struct bytes prefix, const st
 	return ok;
 }
 
+bool table_walk(struct txn *txn, enum table table, struct bytes from, const struct schema *schema,
+		record_visitor *visit, void *context, struct error *err)
+{
+	struct arena scratch = { 0 };
+	MDB_val key = lend(from), value;
+	MDB_cursor *cursor;
+	bool ok = true, stop = false;
+
+	if (!store_ok(txn, mdb_cursor_open(txn->handle, txn->spool->tables[table], &cursor), err))
+		return false;
+	for (int code = mdb_cursor_get(cursor, &key, &value, from.size ? MDB_SET_RANGE : MDB_FIRST);
+	     ok && !stop && code != MDB_NOTFOUND;
+	     code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) {
+		arena_reuse(&scratch);
+		void *record = arena_alloc(&scratch, 1, schema->size);
+		ok = store_ok(txn, code, err);
+		struct bytes copy = { ok ? arena_text(&scratch, value.mv_data, value.mv_size) : "",
+				      value.mv_size };
+		ok = ok && arena_check(&scratch, err) &&
+		     codec_decode(&scratch, schema, copy, record, err) &&
+		     visit(txn, record, context, &stop, err);
+	}
+	mdb_cursor_close(cursor);
+	arena_free(&scratch);
+	return ok;
+}
+
+void put_big_endian(char *at, size_t size, int64_t value)
+{
+	for (uint64_t rest = (uint64_t)value; size--; rest >>= 8)
+		at[size] = (char)rest;
+}
+
 bool table_delete(struct txn *txn, enum table table, struct bytes prefix, struct error *err)
 {
 	MDB_cursor *cursor;

@@ -23,6 +23,10 @@ enum table {
 	TABLE_OUTBOX,  /* number -> letter */
 	TABLE_GRANTS,  /* kind, name -> grant */
 	TABLE_RESERVATIONS, /* number -> reservation */
+	TABLE_LEDGER,	    /* serial -> entry */
+	TABLE_BALANCES,	    /* project, NUL, user -> balance */
+	TABLE_IMPORTS,	    /* name of an accounting file -> how much of it is charged */
+	TABLE_SAMPLES,	    /* date -> how the machine was used */
 	TABLE_COUNT
 };
 
@@ -63,6 +67,20 @@ MUST_CHECK bool table_first(struct txn *txn, enum table table, const struct sche
 /* Appends to a list of the schema's type every record whose key starts with the prefix. */
 MUST_CHECK bool table_scan(struct txn *txn, enum table table, struct bytes prefix,
 			   const struct schema *schema, void *list, struct error *err);
+
+/*
+ * Visits each record in turn, from the first key that is not below `from`, until `*stop` is set.
+ * What is decoded lasts for that call only, so the memory does not grow with the table.
+ */
+typedef bool record_visitor(struct txn *txn, void *record, void *context, bool *stop,
+			    struct error *err);
+MUST_CHECK bool table_walk(struct txn *txn, enum table table, struct bytes from,
+			   const struct schema *schema, record_visitor *visit, void *context,
+			   struct error *err);
+
+/* Fills `size` bytes of a key. */
+void put_big_endian(char *at, size_t size, int64_t value);
+
 MUST_CHECK bool table_delete(struct txn *txn, enum table table, struct bytes prefix,
 			     struct error *err);
 

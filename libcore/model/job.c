@@ -44,7 +44,7 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(33, job, deleted_by_owner), VALUE(34, job, shunned), VALUE(35, job, cores_held),
        VALUE(36, job, group), VALUE(37, job, qos), RECORD(38, job, age, age),
        RECORD(39, job, promise, promise), VALUE(40, job, bypassed), VALUES(41, job, near),
-       VALUE(42, job, reservation));
+       VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 
@@ -126,6 +126,7 @@ struct job job_task_of(const struct job *array, int64_t index)
 	task.id.index = index;
 	task.array = (struct array){ 0 };
 	task.revision = task.attempt = task.started = 0;
+	task.bill.charged = task.bill.refunded = 0;
 	if (indices_contain(&array->array.untouched, index)) {
 		task.state = JOB_PENDING;
 		task.ending = (struct ending){ .text = "" };

@@ -8,6 +8,7 @@
 #define TICKQ_MODEL_JOB_H
 
 #include "libcore/model/indices.h"
+#include "libcore/model/points.h"
 #include "libcore/model/resources.h"
 #include "libcore/model/rules.h"
 
@@ -167,7 +168,9 @@ struct job {
 	int64_t signal_count;
 	struct int_list signals; /* the last few that were sent */
 	struct consumption used;
+	int64_t reported_ms; /* when that was last brought up to date */
 	struct ending ending;
+	struct bill bill;
 };
 struct job_list LIST_OF(struct job);
 

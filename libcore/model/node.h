@@ -2,6 +2,7 @@
 #ifndef TICKQ_MODEL_NODE_H
 #define TICKQ_MODEL_NODE_H
 
+#include "libcore/model/jobtype.h"
 #include "libcore/model/resources.h"
 
 #define LOCAL_NODE "localhost"
@@ -14,6 +15,7 @@ struct node {
 	const char *address, *agent, *state_folder, *scratch_folder;
 	struct text_list ssh_options, properties;
 	struct text_list barred_queues; /* those whose jobs may not run here */
+	struct duty duty;
 };
 struct node_list LIST_OF(struct node);
 

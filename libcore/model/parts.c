@@ -72,6 +72,7 @@ bool part_update(struct job *job, struct part *part, const struct run_status *ru
 	if (part == job->parts.at) {
 		news |= job->session != run->session;
 		job->session = run->session;
+		job->reported_ms = news ? now_ms : job->reported_ms;
 	}
 	job->used = (struct consumption){ .wall_ms = job->parts.at->used.wall_ms };
 	list_each (each, &job->parts) {

@@ -25,7 +25,11 @@ SCHEMA(request, CHOICE(1, request, kind, REQUEST_KIND_COUNT),
        VALUES(4, request, queues), VALUES(5, request, users), VALUE(6, request, history),
        VALUE(7, request, tasks), VALUE(8, request, details), VALUE(9, request, force),
        VALUE(10, request, holds), VALUE(11, request, signal), RECORD(12, request, marking, marking),
-       RECORD(13, request, grant, grant), RECORD(14, request, reservation, reservation));
+       RECORD(13, request, grant, grant), RECORD(14, request, reservation, reservation),
+       VALUES(15, request, projects), VALUE(16, request, own), VALUE(17, request, own_projects),
+       VALUE(18, request, everyone), VALUE(19, request, since), VALUE(20, request, until),
+       RECORD(21, request, entry, posting), VALUE(22, request, carry_over),
+       RECORD(23, request, advice, advice_query), RECORD(24, request, chronicle, chronicle_query));
 
 SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, subject),
        VALUE(3, failure, where), VALUE(4, failure, text));
@@ -58,4 +62,7 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORDS(13, reply, would_start, slot), VALUE(14, reply, refused),
        RECORD(15, reply, door, door), RECORDS(16, reply, shares, share_view),
        VALUE(17, reply, fair_tree), RECORD(18, reply, priority, priority_view),
-       RECORDS(19, reply, grants, grant), RECORDS(20, reply, reservations, reservation));
+       RECORDS(19, reply, grants, grant), RECORDS(20, reply, reservations, reservation),
+       VALUE(21, reply, now_ms), RECORDS(22, reply, funds, funds),
+       RECORD(23, reply, standing, standing_view), RECORDS(24, reply, entries, posting),
+       RECORD(25, reply, advice, advice), RECORD(26, reply, chronicle, chronicle));

@@ -2,9 +2,12 @@
 #ifndef TICKQ_MODEL_REQUEST_H
 #define TICKQ_MODEL_REQUEST_H
 
+#include "libcore/model/advice.h"
+#include "libcore/model/chronicle.h"
 #include "libcore/model/lifecycle.h"
 #include "libcore/model/node.h"
 #include "libcore/model/reservation.h"
+#include "libcore/model/standing.h"
 #include "libcore/model/visit.h"
 
 #define SCRIPT_LIMIT ((size_t)(16 * MIB))
@@ -90,6 +93,14 @@ enum request_kind {
 	REQUEST_RESERVE, /* the submission says what for */
 	REQUEST_RESERVATIONS,
 	REQUEST_UNRESERVE,
+	REQUEST_STANDING,  /* the caller's; or of the project that the submission names, or all with
+			      `everyone` */
+	REQUEST_SUMMARY,   /* what is free, and what waits, for each type of job */
+	REQUEST_ADVICE,	   /* what holds the named jobs back, and what would not be held back */
+	REQUEST_HISTORY,   /* the jobs that ended from `since` up to `until` */
+	REQUEST_CHRONICLE, /* the same for a report, with how the machine was used */
+	REQUEST_POST,	   /* the entry: a grant, a refund of the named job, or a new period */
+	REQUEST_LEDGER,
 	REQUEST_KIND_COUNT
 };
 
@@ -112,6 +123,14 @@ struct request {
 	struct marking marking;
 	struct grant grant;
 	struct reservation reservation;
+	struct text_list projects; /* keep only the jobs, or the entries, of these */
+	bool own, own_projects;	   /* likewise the caller's, and those of the caller's projects */
+	bool everyone;
+	int64_t since, until; /* each 0 for no bound */
+	struct posting entry;
+	bool carry_over; /* what is left, into a new period */
+	struct advice_query advice;
+	struct chronicle_query chronicle;
 };
 
 /* A request that names several things may fail for some of them. */
@@ -159,7 +178,7 @@ struct priority_view {
 
 struct reply {
 	const char *server;
-	int64_t now;
+	int64_t now, now_ms;
 	struct failure_list failures;
 	bool refused;		       /* as a whole: there is one failure, and nothing else */
 	struct text_list warnings;     /* they do not change the exit status */
@@ -180,6 +199,13 @@ struct reply {
 	struct reservation_list reservations;
 	int64_t last_pass;
 	const char *spool_folder;
+
+	/* Each project's, and then its members' by name. After a submission, just its project's. */
+	struct funds_list funds;
+	struct standing_view standing;
+	struct posting_list entries;
+	struct advice advice;
+	struct chronicle chronicle;
 };
 
 extern const struct schema submission_schema, request_schema, reply_schema;

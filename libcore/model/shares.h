@@ -2,6 +2,7 @@
 #ifndef TICKQ_MODEL_SHARES_H
 #define TICKQ_MODEL_SHARES_H
 
+#include "libcore/model/jobtype.h"
 #include "libcore/model/rules.h"
 
 #define DEFAULT_SHARES 1
@@ -11,6 +12,8 @@ struct holder {
 	int64_t shares;
 	struct text_list members; /* of a project: users and @groups; none means everyone */
 	const char *parent, *qos; /* of a project; each may be empty */
+	bool has_points;
+	int64_t points; /* of a project: its allocation for each period */
 };
 struct holder_list LIST_OF(struct holder);
 
@@ -32,6 +35,7 @@ struct policy {
 	struct LIST_OF(struct queue_rank) queue_ranks;
 	struct text_list stopped_queues;
 	struct counted_list counted; /* all that the site has */
+	struct charging charging;
 };
 
 /* Core-seconds that one user has had in one project, decayed to the time `as_of`. */

@@ -30,9 +30,26 @@ struct site_node_list site_nodes(struct arena *arena, const struct node_list *co
 				 .presence = presence_of(record),
 				 .properties = node->properties,
 				 .barred_queues = node->barred_queues,
+				 .duty = node->duty,
 			 });
 	}
 	return nodes;
+}
+
+enum welcome node_welcome(const struct site_node *node, const struct credentials *job)
+{
+	const struct duty *duty = &node->duty;
+
+	if (job->is_booked)
+		return WELCOME_OWN;
+	if (duty->owner)
+		return text_is(duty->owner, job->queue) ? WELCOME_OWN : WELCOME_NONE;
+	if ((node->barred_queues.n && text_listed(&node->barred_queues, job->queue)) ||
+	    (duty->bars_long_jobs && job->is_long))
+		return WELCOME_NONE;
+	if (duty->barred & job->type)
+		return duty->lent & job->type && job->may_borrow ? WELCOME_LENT : WELCOME_NONE;
+	return duty->is_shared ? WELCOME_SHARED : WELCOME_OWN;
 }
 
 static bool same_texts(const struct text_list *a, const struct text_list *b)
@@ -45,6 +62,7 @@ void site_nodes_group(const struct site_node_list *nodes)
 	for (size_t i = nodes->n; i-- > 0;) {
 		struct site_node *node = &nodes->at[i], *next = node + 1;
 		bool like = i + 1 < nodes->n && node->presence == next->presence &&
+			    duties_equal(&node->duty, &next->duty) &&
 			    amount_fits(node->capacity, next->capacity) &&
 			    amount_fits(next->capacity, node->capacity) &&
 			    same_texts(&node->properties, &next->properties) &&

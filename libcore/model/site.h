@@ -20,6 +20,7 @@ struct site_node {
 	struct amount capacity;
 	enum presence presence;
 	struct text_list properties, barred_queues;
+	struct duty duty;
 	size_t alike; /* how many of those that follow differ only in name; see site_nodes_group */
 };
 struct site_node_list LIST_OF(struct site_node);
@@ -30,6 +31,10 @@ struct site_node_list LIST_OF(struct site_node);
  */
 struct site_node_list site_nodes(struct arena *arena, const struct node_list *configured,
 				 const struct node_record_list *records);
+
+enum welcome { WELCOME_NONE, WELCOME_LENT, WELCOME_SHARED, WELCOME_OWN };
+
+enum welcome node_welcome(const struct site_node *node, const struct credentials *job);
 
 /* Lets a plan treat a run of like nodes as one. Call it again after changing any of them. */
 void site_nodes_group(const struct site_node_list *nodes);

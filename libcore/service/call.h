@@ -34,7 +34,8 @@ typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
 
 handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_await, handle_trace,
 	handle_queues, handle_nodes, handle_mark_nodes, handle_shares, handle_grant, handle_reserve,
-	handle_reservations, handle_unreserve;
+	handle_reservations, handle_unreserve, handle_standing, handle_summary, handle_advice,
+	handle_history, handle_chronicle, handle_post, handle_ledger;
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own
@@ -55,6 +56,9 @@ MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
 /* All that a plan needs, supposing that every node of known size that is not down would answer. */
 MUST_CHECK bool call_world(struct txn *txn, const struct call *call, struct world *world,
 			   struct error *err);
+
+/* Whether the job passes the request's users, projects, `own` and `own_projects`. */
+bool call_wants_job(const struct call *call, const struct job *job);
 
 /* The node that the configuration calls localhost also answers to this host's name. */
 const char *call_node_name(struct arena *arena, const struct call *call, const char *name);

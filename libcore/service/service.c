@@ -14,6 +14,7 @@ enum {
 	WRITES = 1 << 0,
 	NEEDS_CONFIG = 1 << 1, /* the others, and all in a shared instance, use the last good one */
 	WATCHES = 1 << 2,      /* says so if no scheduler is tending the jobs */
+	IDENTIFIES = 1 << 3,   /* needs the caller's groups, as all that write do */
 };
 
 static const struct {
@@ -21,7 +22,7 @@ static const struct {
 	unsigned traits;
 } handlers[REQUEST_KIND_COUNT] = {
 	[REQUEST_SUBMIT] = { handle_submit, WRITES | NEEDS_CONFIG },
-	[REQUEST_DRY_RUN] = { handle_dry_run, NEEDS_CONFIG },
+	[REQUEST_DRY_RUN] = { handle_dry_run, NEEDS_CONFIG | IDENTIFIES },
 	[REQUEST_DELETE] = { handle_change, WRITES },
 	[REQUEST_HOLD] = { handle_change, WRITES },
 	[REQUEST_RELEASE] = { handle_change, WRITES },
@@ -41,6 +42,13 @@ static const struct {
 	[REQUEST_RESERVE] = { handle_reserve, WRITES | NEEDS_CONFIG },
 	[REQUEST_RESERVATIONS] = { handle_reservations, 0 },
 	[REQUEST_UNRESERVE] = { handle_unreserve, WRITES },
+	[REQUEST_STANDING] = { handle_standing, IDENTIFIES },
+	[REQUEST_SUMMARY] = { handle_summary, IDENTIFIES },
+	[REQUEST_ADVICE] = { handle_advice, IDENTIFIES | WATCHES },
+	[REQUEST_HISTORY] = { handle_history, IDENTIFIES },
+	[REQUEST_CHRONICLE] = { handle_chronicle, IDENTIFIES },
+	[REQUEST_POST] = { handle_post, WRITES | NEEDS_CONFIG },
+	[REQUEST_LEDGER] = { handle_ledger, IDENTIFIES },
 };
 
 static bool load_config(const struct service *service, struct call *call,
@@ -66,8 +74,9 @@ static bool transact(struct txn *txn, void *context, struct error *err)
 {
 	struct call *call = context;
 
-	call->reply =
-		(struct reply){ .server = spool_identity(txn->spool)->server, .now = txn->now };
+	call->reply = (struct reply){ .server = spool_identity(txn->spool)->server,
+				      .now = txn->now,
+				      .now_ms = txn->now_ms };
 	call->changed = false;
 	if (call->writes && !call->is_manager)
 		call->deadline = clock_boot_ms() + WRITE_PATIENCE_S * SECOND_MS;
@@ -116,7 +125,9 @@ static bool serve(const struct service *service, struct call *call, struct text_
 	if (!load_config(service, call, warnings, err))
 		return false;
 	call->writes = handlers[call->request.kind].traits & WRITES;
-	if ((call->writes || call->request.kind == REQUEST_DRY_RUN) && !access_identify(call, err))
+	if ((call->writes || handlers[call->request.kind].traits & IDENTIFIES ||
+	     call->request.own_projects) &&
+	    !access_identify(call, err))
 		return false;
 	if (call->writes)
 		return check_can_log(call, err) &&
