@@ -23,7 +23,8 @@ in_order() { for id; do echo "$(qshare --json "$id" | jq .place) $id"; done | so
 	local_node 'cores = 100' 'autostart = false' 'login_shell = false'
 	job 80 3:00:00
 	sched
-	job 100 8:00:00
+	# Its wait keeps it first in line, where shorter jobs age faster.
+	an_hour_ago job 100 8:00:00
 	assert_running 1
 	start=$(estimate 2)
 	assert_equal "$start" "$(after_start 1 3)"
@@ -251,8 +252,9 @@ in_order() { for id; do echo "$(qshare --json "$id" | jq .place) $id"; done | so
 	assert_equal "$(in_order 1 2 3)" '2 3 1'
 	assert_equal "$(qshare --json | jq -c '[.tickets[] | [.kind, .name, .tickets]]')" \
 		'[["job","2",50],["project","b",5]]'
-	qadm tickets job 2 50 --for 2
-	wait_until term_is 2 tickets 0
+	an_hour_ago qadm tickets job 2 40 --for 1h
+	an_hour_ago term_is 2 tickets 40
+	term_is 2 tickets 0
 	assert_equal "$(in_order 1 2 3)" '3 1 2'
 	prints 'qadm tickets project b 0' 'project b has no override tickets'
 	prints 'qadm tickets'

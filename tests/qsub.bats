@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2154 # scripts are written in single quotes; run sets $stderr
 
 load helpers
+load scenes
 load table
 
 setup() {
@@ -181,12 +182,11 @@ repeat() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 }
 
 @test "-a with a time that has passed advances the smallest field left out" {
-	local past
-	past=$(($(date +%s) - 120))
-	qsub -a "$(date -d "@$past" +%H%M.%S)" job.sh
-	assert_equal "$(date -d "$(attribute 1 Execution_Time)" +%s)" $((past + 86400))
-	qsub -a 01010000 job.sh
-	assert_contains "$(attribute 2 Execution_Time)" "Jan  1 00:00:00 $(($(date +%Y) + 1))"
+	at_noon() { pretend PRETEND_AHEAD=$(($(date -d '2030-07-01 12:00' +%s) - EPOCHSECONDS)) && stores "$@"; }
+	each at_noon <<-'END'
+		-a 1158.30 | Execution_Time | Tue Jul  2 11:58:30 2030
+		-a 01010000 | Execution_Time | Wed Jan  1 00:00:00 2031
+	END
 }
 
 @test "-o, -e, -j and -k put the streams in the documented files" {

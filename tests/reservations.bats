@@ -116,11 +116,13 @@ reservation() { pbs_rstat --json "$1" | jq -r ".Reservations[].$2"; }
 }
 
 @test "when a reservation ends, so do its jobs, and others get its cores" {
+	local_node 'cores = 1' 'login_shell = false' 'autostart = false'
+	end=$((EPOCHSECONDS + 2))
+	an_hour_ago reserve -E "$(written $end)"
+	an_hour_ago job 1 '' -q R1
+	an_hour_ago job 1 '' -q R1 -h
+	an_hour_ago assert_running 2
 	local_node 'cores = 1' 'login_shell = false'
-	end=$((EPOCHSECONDS + 5))
-	reserve -E "$(written $end)"
-	job 1 '' -q R1
-	job 1 '' -q R1 -h
 	assert_ends "$(submit 'date +%s >began')" 0
 	[ "$(<began)" -ge $end ]
 	assert_attribute 2 job_state F

@@ -33,6 +33,11 @@ assert_ends() { wait_for_end "$1" && assert_attribute "$1" Exit_status "$2"; }
 comment_has() { [[ $(attribute "$1" comment) == *"$2"* ]]; }
 wait_for_comment() { wait_until comment_has "$1" "$2"; }
 
+# wait_for_sample JOB SINCE: until its figures are from after this call. SINCE is what $SECONDS was
+# before it was submitted.
+wait_for_sample() { wait_until has_run_over "$1" $((SECONDS - $2)); }
+has_run_over() { [[ $(attribute "$1" 'resources_used.walltime // ""') > $(date -ud "@$2" +%T) ]]; }
+
 node_attribute() { pbsnodes -F json "$1" | jq -r ".nodes[].$2"; }
 node_state_is() { [ "$(node_attribute "$1" state)" = "$2" ]; }
 
@@ -50,3 +55,6 @@ stubborn_child() {
 
 # pretend SETTING...: commands from here on see the machine as tests/shims/pretend.c describes.
 pretend() { export LD_PRELOAD=$TICKQ_BUILD/obj/tests/shims/pretend.so "${@?}"; }
+
+# an_hour_ago COMMAND...: it runs with the clock set back so far.
+an_hour_ago() { (pretend PRETEND_AHEAD=-3600 && "$@"); }

@@ -1,8 +1,9 @@
 /*
  * Makes the machine look different:
  *
- *     PRETEND_HOST=NAME   is its host name
- *     PRETEND_NFS=FOLDER  is on NFS, with everything below it
+ *     PRETEND_AHEAD=SECONDS  are added to its time of day
+ *     PRETEND_HOST=NAME      is its host name
+ *     PRETEND_NFS=FOLDER     is on NFS, with everything below it
  */
 #undef _FILE_OFFSET_BITS /* so that statfs and statfs64 are two functions */
 #undef _TIME_BITS
@@ -15,9 +16,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
 #define CALL_REAL(function, ...) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))(__VA_ARGS__)
+
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+	const char *ahead = getenv("PRETEND_AHEAD");
+	int result = CALL_REAL(clock_gettime, clock_id, tp);
+
+	if (result == 0 && ahead && clock_id == CLOCK_REALTIME)
+		tp->tv_sec += strtol(ahead, NULL, 10);
+	return result;
+}
 
 int gethostname(char *name, size_t len)
 {
