@@ -98,10 +98,10 @@ queue_is_empty() { sched 3>&- && [ -z "$(qselect)" ]; }
 
 @test "a remnant that has shed its environment and its session is ended too" {
 	local_node 'cores = 1'
+	since=$SECONDS
 	id=$(submit "(env -i setsid sh -c 'echo \$\$ >child; exec sleep 300' &); $(gate job)")
 	wait_until test -s child
-	sampled_since() { [[ $(attribute "$id" resources_used.walltime) > $1 ]]; }
-	wait_until sampled_since 00:00:01
+	wait_for_sample "$id" "$since"
 	signal_own KILL tickq-shepherd
 	assert_ends "$id" -4
 	is_gone "$(cat child)"

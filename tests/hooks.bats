@@ -33,12 +33,15 @@ logged() { grep -qF "$1" "$TICKQ_HOME/spool/tickq.log"; }
 }
 
 @test "a prologue that fails otherwise, or hangs, sends the job back until it passes" {
-	local_node 'cores = 1' 'hook_timeout = 1'
-	hook prologue 'echo try >>tries; case $(wc -l <tries) in 1) exit 2 ;; 2) exec sleep 300 ;; esac'
-	assert_ends "$(submit 'echo ran >>runs')" 0
-	assert_file runs ran
+	local_node 'cores = 1'
+	hook prologue 'mkdir failed || exit 0; exit 2'
+	assert_ends "$(submit 'echo one >>runs')" 0
 	assert_contains "$(tracejob 1)" 'exited with status 2'
-	assert_contains "$(tracejob 1)" 'did not end within 1 second'
+	local_node 'cores = 1' 'hook_timeout = 1'
+	hook prologue 'mkdir hung || exit 0; exec sleep 300'
+	assert_ends "$(submit 'echo two >>runs')" 0
+	assert_contains "$(tracejob 2)" 'did not end within 1 second'
+	assert_file runs $'one\ntwo'
 }
 
 @test "a job that its prologue keeps sending back is held, and others get the node" {

@@ -118,15 +118,13 @@ load scenes
 @test "a double-forked child that ignores TERM is gone before its core is used again" {
 	local_node 'cores = 1'
 	for ending in exit qdel walltime; do
-		limit=()
-		[ $ending != walltime ] || limit=(-l walltime=2)
-		id=$(submit "$(stubborn_child $ending.child); $(gate $ending)" "${limit[@]}")
-		next=$(submit "[ -s $ending.child ] && [ ! -e /proc/\$(cat $ending.child) ]")
+		id=$(submit "$(stubborn_child $ending.child); $(gate $ending)")
 		wait_at_gate $ending
+		next=$(submit "[ -s $ending.child ] && [ ! -e /proc/\$(cat $ending.child) ]")
 		case $ending in
 		exit) open_gate exit && assert_ends "$id" 0 ;;
 		qdel) qdel "$id" && assert_ends "$id" 271 ;;
-		walltime) assert_ends "$id" -29 ;;
+		walltime) qalter -l walltime=1 "$id" && assert_ends "$id" -29 ;;
 		esac
 		assert_ends "$next" 0
 	done

@@ -146,7 +146,11 @@ kilobytes_used() { attribute "$1" 'resources_used.mem | rtrimstr("kb")'; }
 
 @test "at its walltime a job gets TERM, and then KILL if it stays, with no sched running" {
 	local_node 'cores = 1' 'autostart = false' 'login_shell = false'
-	id=$(submit 'trap "echo warned" TERM; for _ in {1..3000}; do sleep 0.1; done' -o out -l walltime=2)
+	id=$(submit "trap 'echo warned' TERM; $(gate job)" -o out -l walltime=1:00:00)
+	sched 3>&-
+	wait_at_gate job
+	# Shortened only now, so that a slow start cannot use it up.
+	qalter -l walltime=2 "$id"
 	sched 3>&-
 	wait_until test -s out
 	wait_until none_running tickq-shepherd
@@ -190,18 +194,26 @@ kilobytes_used() { attribute "$1" 'resources_used.mem | rtrimstr("kb")'; }
 }
 
 @test "CPU time and peak memory are shown while a job runs, and kept when it ends" {
+	since=$SECONDS
 	id=$(python_job busy <<-END
 		import os, time
+		def wait_for(name):
+		    while not os.path.exists(f"$PWD/{name}"):
+		        time.sleep(0.2)
 		block = b"x" * (60 << 20)
 		while time.process_time() < 1.1:
 		    pass
+		wait_for("seen")
 		del block
-		while not os.path.exists("$PWD/go"):
-		    time.sleep(0.2)
+		os.mkdir("$PWD/freed")
+		wait_for("go")
 	END
 	)
 	shows_cpu_time() { [[ $(qstat "$id") == *' 00:00:01 R '* ]]; }
 	wait_until shows_cpu_time
+	touch seen
+	wait_until test -e freed
+	wait_for_sample "$id" "$since"
 	(($(kilobytes_used "$id") >= 60 * 1024))
 	touch go
 	assert_ends "$id" 0

@@ -109,6 +109,7 @@ assert_nothing_booked() {
 	# The first attempt to reach the hung node has not even been given up.
 	wait_until has_lines hung.logins 1
 	node_state_is hung state-unknown
+	wait_until node_state_is dead down
 	assert_contains "$(pbsnodes -l | grep ^dead)" 'Connection refused'
 }
 
