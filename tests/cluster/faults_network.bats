@@ -82,6 +82,8 @@ load faults
 	heal
 	assert_outcome alice "$job" 7 cn1
 
+	# A node that leaves orders unanswered for two seconds gets no job.
+	wait_until is_clear cn1
 	drop_packets head cn1
 	job=$(submit alice "$BRIEF")
 	wait_for_state "$job" R
@@ -92,11 +94,12 @@ load faults
 
 @test "a partitioned node enforces walltime by itself" {
 	begin cn1
-	waiting_hook cn1 prologue
-	job=$(submit alice "$JOB" -l walltime=2)
-	wait_for_hook cn1 prologue
+	# The shepherd waits at its first sample, so that a slow start cannot use up the walltime.
+	pause_at cn1 "$SHEPHERD" after rename /status
+	start alice -l walltime=2
+	wait_for_trip cn1
 	take_away cn1
-	open_hook cn1 prologue
+	go_on cn1
 	wait_until none_on cn1 "$SHEPHERD"
 	heal
 	assert_outcome alice "$job" -29 cn1

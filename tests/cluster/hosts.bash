@@ -171,7 +171,9 @@ start_sched() {
 }
 
 # start_cron: the real one. Its clock alone is set, so that its first minute is over in two seconds.
+# If it starts too slowly for that, the test's waits must outlast another minute.
 start_cron() {
+	PATIENCE=$((PATIENCE + 60))
 	on head ln -sfn -- "$((58 - EPOCHSECONDS % 60))" /run/clock-offset
 	on head LD_PRELOAD=/srv/clock.so cron </dev/null >>"$CLUSTER/head/log" 2>&1
 }
