@@ -17,16 +17,28 @@ static int64_t next_number(struct txn *txn)
 	return txn_commit_number(txn) * LETTERS_IN_A_COMMIT + txn->letters++;
 }
 
-bool outbox_post(struct txn *txn, const struct job *job, enum event_kind event, struct error *err)
+static bool post(struct txn *txn, struct letter letter, struct error *err)
 {
-	struct letter letter = { next_number(txn), *job, event };
 	struct job_detail detail;
 
-	if (!detail_load(txn, job->id.number, &detail, err))
+	if (!detail_load(txn, letter.job.id.number, &detail, err))
 		return false;
 	letter.recipients = detail.mail_users;
 	return table_put(txn, TABLE_OUTBOX, LETTER_KEY(letter.number), &letter_schema, &letter,
 			 err);
+}
+
+bool outbox_post(struct txn *txn, const struct job *job, enum event_kind event, struct error *err)
+{
+	return post(txn, (struct letter){ next_number(txn), *job, event }, err);
+}
+
+bool outbox_warn(struct txn *txn, const struct job *job, const char *warning, struct error *err)
+{
+	struct letter letter = { next_number(txn), *job, .warning = warning };
+
+	letter.job.modified = txn->now; /* by which the letter's age is judged */
+	return post(txn, letter, err);
 }
 
 bool outbox_first(struct txn *txn, struct letter *letter, bool *found, struct error *err)

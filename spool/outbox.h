@@ -8,6 +8,10 @@
 MUST_CHECK bool outbox_post(struct txn *txn, const struct job *job, enum event_kind event,
 			    struct error *err);
 
+/* To those who get mail about the job. */
+MUST_CHECK bool outbox_warn(struct txn *txn, const struct job *job, const char *warning,
+			    struct error *err);
+
 /* The oldest. */
 MUST_CHECK bool outbox_first(struct txn *txn, struct letter *letter, bool *found,
 			     struct error *err);

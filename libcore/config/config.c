@@ -26,8 +26,11 @@ static const struct setting top_settings[] = {
 	{ "default_project", SETTING_TEXT, TOP(default_project) },
 	{ "default_queue", SETTING_TEXT, TOP(any_queue.name) },
 	{ "default_walltime", SETTING_DURATION, TOP(any_queue.default_walltime) },
+	{ "demote_to", SETTING_TEXT, IN(draft, demote_to) },
 	{ "dialect", SETTING_TEXT, TOP(dialect) },
 	{ "fair_share", SETTING_TEXT, IN(draft, fair_share) },
+	{ "front_end_points", SETTING_POINTS, TOP(policy.charging.front_end_rate),
+	  .most = RATE_LIMIT },
 	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
 	{ "health_interval", SETTING_DURATION, TOP(health_interval), .least = 1 },
 	{ "hook_timeout", SETTING_DURATION, TOP(hook_timeout), .least = 1 },
@@ -35,11 +38,18 @@ static const struct setting top_settings[] = {
 	{ "keep_reservations", SETTING_SWITCH, TOP(policy.ordering.keep_reservations) },
 	{ "kill_delay", SETTING_DURATION, TOP(kill_delay) },
 	{ "login_shell", SETTING_SWITCH, TOP(login_shell) },
+	{ "long_percent", SETTING_NUMBER, IN(draft, long_percent), .most = 100 },
+	{ "long_walltime", SETTING_DURATION, TOP(policy.charging.long_walltime) },
 	{ "mail_domain", SETTING_TEXT, TOP(mail_domain) },
 	{ "mail_from", SETTING_TEXT, TOP(mail_from) },
 	{ "managers", SETTING_PEOPLE, TOP(managers) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
+	{ "out_of_points", SETTING_TEXT, IN(draft, out_of_points) },
 	{ "overdue_after", SETTING_DURATION, TOP(policy.ordering.overdue_after) },
+	{ "points_per_core", SETTING_POINTS, TOP(policy.charging.rates.per_core),
+	  .most = RATE_LIMIT },
+	{ "points_per_gpu", SETTING_POINTS, TOP(policy.charging.rates.per_gpu),
+	  .most = RATE_LIMIT },
 	{ "policy", SETTING_TEXT, IN(draft, policy) },
 	{ "queue_depth", SETTING_LIMIT, TOP(policy.ordering.queue_depth), .least = 1,
 	  .most = COUNT_LIMIT },
@@ -51,6 +61,8 @@ static const struct setting top_settings[] = {
 	{ "ssh_options", SETTING_WORDS, TOP(any_node.ssh_options) },
 	{ "strict_resources", SETTING_SWITCH, TOP(strict_resources) },
 	{ "usage", SETTING_TEXT, IN(draft, usage) },
+	{ "walltime_until_maintenance", SETTING_SWITCH, TOP(walltime_until_maintenance) },
+	{ "warn_percent", SETTING_NUMBER, TOP(policy.charging.warn_percent), .most = 100 },
 	{ "weight_bypass", SETTING_REAL, WEIGHT(BYPASS) },
 	{ "weight_fair_share", SETTING_REAL, WEIGHT(FAIR_SHARE) },
 	{ "weight_overdue", SETTING_REAL, WEIGHT(OVERDUE) },
@@ -81,9 +93,12 @@ static const struct setting node_settings[] = {
 };
 
 static const struct setting queue_settings[] = {
+	{ "charged", SETTING_SWITCH, IN(queue, is_charged) },
 	{ "default_memory", SETTING_SIZE, IN(queue, default_memory), .least = MIB },
 	{ "default_walltime", SETTING_DURATION, IN(queue, default_walltime) },
 	{ "enabled", SETTING_SWITCH, IN(queue, enabled) },
+	{ "exclusive", SETTING_SWITCH, IN(queue, is_exclusive) },
+	{ "exempt", SETTING_SWITCH, IN(queue, is_exempt) },
 	{ "max_cores", SETTING_NUMBER, IN(queue, most.cores), .least = 1, .most = CORE_LIMIT },
 	{ "max_gpus", SETTING_NUMBER, IN(queue, most.gpus), .least = 1, .most = GPU_LIMIT },
 	{ "max_memory", SETTING_SIZE, IN(queue, most.memory), .least = MIB },
@@ -197,37 +212,70 @@ static void ensure_a_node(struct draft *draft)
 	draft->config.nodes_are_implied = true;
 }
 
-static int compare_listed(const void *a, const void *b)
+bool draft_find_nodes(struct draft *draft, const char *user, const struct text_list *ranges,
+		      struct node_pointers *nodes, struct error *err)
 {
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
+	struct text_list names = { 0 };
+
+	ensure_a_node(draft);
+	if (ranges->n && !draft->nodes.count)
+		list_each (node, &draft->config.nodes)
+			namemap_put(draft->arena, &draft->nodes, node->name, node);
+	list_each (range, ranges)
+		if (!hostrange_expand(draft->arena, *range, &names, err))
+			return false;
+	list_each (name, &names) {
+		struct node *node = namemap_get(&draft->nodes, *name);
+
+		if (!node)
+			return arena_check(draft->arena, err) &&
+			       fail(err, ERROR_CONFIG,
+				    "%s names node %s, which has no node section", user, *name);
+		list_add(draft->arena, nodes, node);
+	}
+	return true;
 }
 
 bool draft_name_nodes(struct draft *draft, const char *user, const struct text_list *ranges,
 		      struct text_list *names, struct error *err)
 {
-	ensure_a_node(draft);
-	list_each (range, ranges)
-		if (!hostrange_expand(draft->arena, *range, names, err))
-			return false;
-	list_each (name, names)
-		if (!tfind(*name, &draft->hosts_seen, compare_names) &&
-		    !config_node(&draft->config, *name))
-			return fail(err, ERROR_CONFIG,
-				    "%s names node %s, which has no node section", user, *name);
+	struct node_pointers nodes = { 0 };
+
+	if (!draft_find_nodes(draft, user, ranges, &nodes, err))
+		return false;
+	list_each (node, &nodes)
+		list_add(draft->arena, names, (*node)->name);
 	return true;
 }
 
 static bool confine_queue(struct draft *draft, const struct queue *queue, struct error *err)
 {
-	struct text_list names = { 0 };
+	struct node_list *all = &draft->config.nodes;
+	struct node_pointers nodes = { 0 };
 
-	if (!draft_name_nodes(draft, arena_printf(draft->arena, "queue %s", queue->name),
-			      &queue->nodes, &names, err))
+	if (!draft_find_nodes(draft, arena_printf(draft->arena, "queue %s", queue->name),
+			      &queue->nodes, &nodes, err))
 		return false;
-	list_sort(&names, compare_listed);
-	list_each (node, &draft->config.nodes)
-		if (names.n &&
-		    !bsearch(&node->name, names.at, names.n, sizeof *names.at, compare_listed))
+	if (!nodes.n)
+		return !queue->is_exclusive ||
+		       fail(err, ERROR_CONFIG, "queue %s is exclusive, so it must list its nodes",
+			    queue->name);
+	bool *is_named = arena_alloc(draft->arena, all->n, sizeof *is_named);
+	if (!is_named)
+		return out_of_memory(err);
+	list_each (each, &nodes) {
+		struct duty *duty = &(*each)->duty;
+
+		if (queue->is_exclusive && duty->owner && duty->owner != queue->name)
+			return fail(err, ERROR_CONFIG,
+				    "queues %s and %s both want node %s to themselves; take it "
+				    "from one",
+				    duty->owner, queue->name, (*each)->name);
+		duty->owner = queue->is_exclusive ? queue->name : duty->owner;
+		is_named[*each - all->at] = true;
+	}
+	list_each (node, all)
+		if (!is_named[node - all->at])
 			list_add(draft->arena, &node->barred_queues, queue->name);
 	return true;
 }
@@ -267,6 +315,8 @@ static bool read_queue(const struct section *section, const char *title, void *t
 	if (queue.priority)
 		list_add(draft->arena, &draft->config.policy.queue_ranks,
 			 (struct queue_rank){ title, queue.priority });
+	if (queue.is_exempt)
+		list_add(draft->arena, &draft->config.policy.charging.exempt_queues, title);
 	if (!queue.started)
 		list_add(draft->arena, &draft->config.policy.stopped_queues, title);
 	return true;
@@ -298,7 +348,7 @@ static bool finish(void *top, const char **blamed, struct error *err)
 			    project);
 	if (*project && !label_check("project", project, err))
 		return false;
-	if (!finish_policy(draft, blamed, err))
+	if (!finish_policy(draft, blamed, err) || !finish_charging(draft, blamed, err))
 		return false;
 	*blamed = "mail_from";
 	if (*config->mail_from && !letter_address_is_plain(config->mail_from))
@@ -322,6 +372,8 @@ static const struct section_kind section_kinds[] = {
 	{ "node", node_settings, read_node },
 	{ "queue", queue_settings, read_queue },
 	{ "resource", resource_settings, read_resource },
+	{ "class", class_settings, read_class },
+	{ "jobtype", jobtype_settings, read_jobtype },
 	{ "qos", qos_settings, read_qos },
 	{ "project", project_settings, read_project },
 	{ "user", user_settings, read_user },
@@ -331,7 +383,7 @@ static const struct section_kind section_kinds[] = {
 };
 
 static const struct config defaults = {
-	.any_queue = { .name = "", .enabled = true, .started = true },
+	.any_queue = { .name = "", .enabled = true, .started = true, .is_charged = true },
 	.any_node = {
 		.name = LOCAL_NODE,
 		.configured = { NOT_CONFIGURED, NOT_CONFIGURED, NOT_CONFIGURED },
@@ -340,7 +392,8 @@ static const struct config defaults = {
 		.state_folder = "",
 		.scratch_folder = "/tmp",
 	},
-	.policy = { .half_life = INT64_C(168) * 3600, .compensation = 5 },
+	.policy = { .half_life = INT64_C(168) * 3600, .compensation = 5,
+		    .charging = { .rates.per_core = NOT_CONFIGURED, .front_end_rate = POINT, .warn_percent = 10 } },
 	.dialect = "pbs",
 	.default_project = "",
 	.autostart = true,
@@ -378,7 +431,9 @@ static bool parse_over(struct arena *arena, const char *path, struct bytes text,
 	static const struct grammar grammar = { top_settings, section_kinds, finish };
 	const char *blamed;
 
-	*draft = (struct draft){ .config = defaults, .arena = arena, .policy = "default" };
+	*draft = (struct draft){
+		.config = defaults, .arena = arena, .policy = "default", .long_percent = 50
+	};
 	draft->config.policy.ordering = ordering;
 	bool ok = text.size ? settings_parse(arena, path, text, &grammar, draft, err) :
 			      finish(draft, &blamed, err);
@@ -424,4 +479,24 @@ const struct queue *config_queue(const struct config *config, const char *name)
 		if (text_is(queue->name, name))
 			return queue;
 	return config->queues.n ? NULL : &config->any_queue;
+}
+
+static bool lists_any(const struct text_list *members, const struct text_list *identities)
+{
+	list_each (identity, identities)
+		if (text_listed(members, *identity))
+			return true;
+	return false;
+}
+
+const char *config_usual_project(const struct config *config, const struct text_list *identities)
+{
+	const struct holder *usual = holder_find(&config->policy.projects, config->default_project);
+
+	if (usual && lists_any(&usual->members, identities))
+		return usual->name;
+	list_each (project, &config->policy.projects)
+		if (lists_any(&project->members, identities))
+			return project->name;
+	return config->default_project;
 }

@@ -14,6 +14,7 @@ struct config {
 	struct node any_node;	  /* the defaults */
 	struct policy policy;
 	struct maintenance_list maintenance;
+	bool walltime_until_maintenance;
 	struct text_list reservers; /* who may make advance reservations, besides managers */
 	const char *dialect, *default_project;
 	bool autostart, login_shell, strict_resources;
@@ -39,6 +40,10 @@ MUST_CHECK bool config_use_policy(struct config *config, const char *name, struc
 /* NULL if there is none of that name. */
 const struct node *config_node(const struct config *config, const char *name);
 const struct queue *config_queue(const struct config *config, const char *name);
+
+/* For a user's name and @groups: a project that lists them, or else the default, which may be
+ * empty. */
+const char *config_usual_project(const struct config *config, const struct text_list *identities);
 
 /* Checks the name of a queue or a project; `what` says which. */
 MUST_CHECK bool label_check(const char *what, const char *name, struct error *err);

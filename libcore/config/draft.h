@@ -2,6 +2,7 @@
 #ifndef TICKQ_CONFIG_DRAFT_H
 #define TICKQ_CONFIG_DRAFT_H
 
+#include "libcore/base/namemap.h"
 #include "libcore/config/config.h"
 #include "libcore/config/settings.h"
 
@@ -11,6 +12,10 @@ struct draft {
 	struct text_list host_names;
 	void *hosts_seen;					  /* a tsearch tree */
 	const char *policy, *fair_share, *usage, *backfill_order; /* as written */
+	const char *out_of_points, *demote_to;
+	int64_t long_percent;
+	struct node_class_list classes;
+	struct namemap nodes; /* by name, once draft_find_nodes has needed it */
 };
 
 #define TOP(member) .offset = offsetof(struct draft, config.member)
@@ -27,7 +32,23 @@ extern const struct setting project_settings[], user_settings[], qos_settings[],
 section_reader read_project, read_user, read_qos, read_limit, read_maintenance;
 MUST_CHECK bool finish_policy(struct draft *draft, const char **blamed, struct error *err);
 
-/* Adds the names of a list of host ranges, each of which must have a node section. */
+/* The sections on classes of nodes and types of job, in charging.c. */
+extern const struct setting class_settings[], jobtype_settings[];
+section_reader read_class, read_jobtype;
+MUST_CHECK bool finish_charging(struct draft *draft, const char **blamed, struct error *err);
+
+/* For a setting that is one of two words; `written` is NULL if it is not given. */
+MUST_CHECK bool draft_choose(const char *name, const char *written, const char *off, const char *on,
+			     bool *value, const char **blamed, struct error *err);
+
+struct node_pointers LIST_OF(struct node *);
+
+/* Adds the nodes of a list of host ranges, each of which must have a node section. */
+MUST_CHECK bool draft_find_nodes(struct draft *draft, const char *user,
+				 const struct text_list *ranges, struct node_pointers *nodes,
+				 struct error *err);
+
+/* The same for their names. */
 MUST_CHECK bool draft_name_nodes(struct draft *draft, const char *user,
 				 const struct text_list *ranges, struct text_list *names,
 				 struct error *err);

@@ -15,6 +15,7 @@ struct written_maintenance {
 const struct setting project_settings[] = {
 	{ "members", SETTING_PEOPLE, IN(holder, members) },
 	{ "parent", SETTING_TEXT, IN(holder, parent) },
+	{ "points", SETTING_POINTS, IN(holder, points), .most = POINTS_LIMIT },
 	{ "qos", SETTING_TEXT, IN(holder, qos) },
 	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
 	{ 0 },
@@ -56,7 +57,8 @@ bool read_project(const struct section *section, const char *title, void *top, s
 {
 	struct draft *draft = top;
 	struct policy *policy = &draft->config.policy;
-	struct holder project = { title, DEFAULT_SHARES, .parent = "", .qos = "" };
+	struct holder project = { title, DEFAULT_SHARES, .parent = "", .qos = "",
+				  .points = NOT_CONFIGURED };
 
 	if (!label_check("project", title, err) || !section_store(section, &project, err))
 		return false;
@@ -69,6 +71,9 @@ bool read_project(const struct section *section, const char *title, void *top, s
 		return fail(err, ERROR_CONFIG,
 			    "project %s names qos \"%.80s\", which has no qos section", title,
 			    project.qos);
+	project.has_points = project.points != NOT_CONFIGURED;
+	project.points = MAX(project.points, 0);
+	policy->charging.is_on |= project.has_points;
 	list_add(draft->arena, &policy->projects, project);
 	return true;
 }
@@ -95,9 +100,37 @@ bool read_qos(const struct section *section, const char *title, void *top, struc
 	return true;
 }
 
+/* Takes a leading TYPE/ off the title. */
+static bool name_jobtype(const struct draft *draft, const char **title, struct limit_rule *rule,
+			 struct error *err)
+{
+	size_t length = strcspn(*title, "/:");
+
+	rule->jobtype = "";
+	if ((*title)[length] != '/')
+		return true;
+	const struct jobtype *type = jobtype_find(&draft->config.policy.charging.types,
+						  arena_text(draft->arena, *title, length));
+	if (!type)
+		return fail(err, ERROR_CONFIG,
+			    "limit \"%.80s\" names a type that has no jobtype section", *title);
+	rule->jobtype = type->name;
+	*title += length + 1;
+	return true;
+}
+
 static bool name_holder(const struct config *config, const char *title, struct limit_rule *rule,
 			struct error *err)
 {
+	const char *allocation = text_after(title, "allocation:");
+
+	if (allocation) {
+		rule->kind = HOLDER_PROJECT;
+		rule->name = "";
+		rule->is_tier = true;
+		return points_parse("the allocation", allocation, 0, POINTS_LIMIT,
+				    &rule->allocation, err);
+	}
 	for (rule->kind = 0; rule->kind < HOLDER_KIND_COUNT; rule->kind++) {
 		const char *rest = text_after(title, holder_kind_names[rule->kind]);
 
@@ -112,25 +145,28 @@ static bool name_holder(const struct config *config, const char *title, struct l
 				    holder_kind_names[rule->kind], rule->name);
 		return true;
 	}
-	return fail(err, ERROR_CONFIG,
-		    "limit \"%.80s\" must be \"user\", \"group\", \"project\" or \"queue\", or one "
-		    "of them with a name, like \"user:alice\"",
-		    title);
+	return fail(
+		err, ERROR_CONFIG,
+		"limit \"%.80s\" must be \"user\", \"group\", \"project\" or \"queue\", or one "
+		"of them with a name, like \"user:alice\"; or a tier, like \"allocation:240000\"",
+		title);
 }
 
 bool read_limit(const struct section *section, const char *title, void *top, struct error *err)
 {
-	enum { UNSET = NOT_CONFIGURED };
-	struct draft *draft = top;
-	struct limit_rule rule = {
-		.limits = { { UNSET, UNSET, UNSET }, { UNSET, UNSET, UNSET }, UNSET, UNSET }
-	};
 
-	if (!name_holder(&draft->config, title, &rule, err) ||
+	struct draft *draft = top;
+	struct limit_rule rule = { .limits = { { INHERITED, INHERITED, INHERITED },
+					       { INHERITED, INHERITED, INHERITED },
+					       INHERITED,
+					       INHERITED } };
+
+	if (!name_jobtype(draft, &title, &rule, err) ||
+	    !name_holder(&draft->config, title, &rule, err) ||
 	    !section_store(section, &rule.limits, err))
 		return false;
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		if (rule.limits.hard[measure] != UNSET &&
+		if (rule.limits.hard[measure] != INHERITED &&
 		    rule.limits.soft[measure] > rule.limits.hard[measure] &&
 		    rule.limits.soft[measure] != NO_LIMIT)
 			return fail(err, ERROR_CONFIG,
@@ -167,31 +203,8 @@ bool read_maintenance(const struct section *section, const char *title, void *to
 	return true;
 }
 
-static void inherit(int64_t *limit, int64_t general)
-{
-	if (*limit == NOT_CONFIGURED)
-		*limit = general == NOT_CONFIGURED ? NO_LIMIT : general;
-}
-
-/* An exception has the general limits, but for those that it sets. */
-static void complete_limits(struct limit_rule_list *rules)
-{
-	list_each (rule, rules) {
-		const struct limits *general = limits_for(rules, rule->kind, "");
-		struct limits *own = &rule->limits;
-
-		general = general ? general : own;
-		for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
-			inherit(&own->hard[measure], general->hard[measure]);
-			inherit(&own->soft[measure], general->soft[measure]);
-		}
-		inherit(&own->eligible, general->eligible);
-		inherit(&own->submitted, general->submitted);
-	}
-}
-
-static bool choose(const char *name, const char *written, const char *off, const char *on,
-		   bool *value, const char **blamed, struct error *err)
+bool draft_choose(const char *name, const char *written, const char *off, const char *on,
+		  bool *value, const char **blamed, struct error *err)
 {
 	*blamed = name;
 	if (!written)
@@ -207,13 +220,12 @@ bool finish_policy(struct draft *draft, const char **blamed, struct error *err)
 	struct policy *policy = &draft->config.policy;
 	struct ordering named;
 
-	complete_limits(&policy->limits);
 	*blamed = "policy";
 	return ordering_named(draft->policy, false, &named, err) &&
-	       choose("fair_share", draft->fair_share, "share_tree", "fair_tree",
-		      &policy->fair_tree, blamed, err) &&
-	       choose("usage", draft->usage, "allocation", "cpu", &policy->usage_by_cpu, blamed,
-		      err) &&
-	       choose("backfill_order", draft->backfill_order, "priority", "smallest",
-		      &policy->ordering.smallest_first, blamed, err);
+	       draft_choose("fair_share", draft->fair_share, "share_tree", "fair_tree",
+			    &policy->fair_tree, blamed, err) &&
+	       draft_choose("usage", draft->usage, "allocation", "cpu", &policy->usage_by_cpu,
+			    blamed, err) &&
+	       draft_choose("backfill_order", draft->backfill_order, "priority", "smallest",
+			    &policy->ordering.smallest_first, blamed, err);
 }

@@ -3,6 +3,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/config/prescan.h"
+#include "libcore/model/points.h"
 
 #include <confuse.h>
 #include <strings.h>
@@ -131,6 +132,8 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 	case SETTING_NUMBER:
 		return parse_integer(setting->name, text, setting->least, setting->most, member,
 				     err);
+	case SETTING_POINTS:
+		return points_parse(setting->name, text, 0, setting->most, member, err);
 	case SETTING_FACTOR:
 		return parse_factor(setting->name, text, member, err);
 	case SETTING_SIZE:

@@ -19,6 +19,7 @@ enum setting_type {
 	SETTING_FACTOR, /* double: 0, or from 1 up */
 	SETTING_SIZE,
 	SETTING_DURATION,
+	SETTING_POINTS, /* in thousandths */
 };
 
 /* Tables end with an entry that has no name. */

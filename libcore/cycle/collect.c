@@ -48,6 +48,9 @@ static bool conclude(struct txn *txn, struct job *job, struct error *err)
 {
 	struct outcome outcome = parts_outcome(txn->arena, job);
 
+	job->bill.is_waived =
+		outcome.kind == OUTCOME_NODE_FAILED || outcome.kind == OUTCOME_SENT_BACK ||
+		outcome.ending.cause == END_LOST || outcome.ending.cause == END_NODE_RESTARTED;
 	if (outcome.kind == OUTCOME_ENDED)
 		return finish(txn, job, outcome.ending, outcome.ended_ms, err);
 	job->reruns += outcome.kind == OUTCOME_RERUN;

@@ -1,5 +1,6 @@
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
+#include "libcore/cycle/arrears.h"
 #include "libcore/cycle/dial.h"
 #include "libcore/model/explain.h"
 #include "libcore/model/parts.h"
@@ -7,6 +8,7 @@
 #include "spool/change.h"
 #include "spool/favours.h"
 #include "spool/journal.h"
+#include "spool/ledger.h"
 #include "spool/site.h"
 
 /* So many old jobs are removed in one transaction, and then others get their turn. */
@@ -17,6 +19,7 @@ struct pass {
 	struct world world;
 	struct node_record_list records;
 	bool unsettled;
+	struct arrears arrears;
 	int64_t now, oldest_end;
 	struct survey survey;
 	struct plan plan;
@@ -32,13 +35,16 @@ static bool load_world(struct txn *txn, void *context, struct error *err)
 
 	*world = (struct world){ .maintenance = pass->cycle->config.maintenance };
 	pass->now = txn->now;
-	pass->unsettled = false;
+
 	if (!jobs_live(txn, EVERY_JOB, &world->jobs, err) || !usage_load(txn, &world->usage, err) ||
 	    !grants_load(txn, &world->grants, err) ||
+	    !balances_load(txn, NULL, &world->balances, err) ||
 	    !reservations_load(txn, &world->reservations, err) ||
 	    !node_records_load(txn, &pass->records, err) ||
 	    !jobs_oldest_finished(txn, &(int64_t){ 0 }, &pass->oldest_end, err))
 		return false;
+	pass->arrears = arrears_assess(txn->arena, &pass->cycle->config.policy, world, txn->now_ms);
+	pass->unsettled = pass->arrears.is_due;
 	list_each (reservation, &world->reservations)
 		pass->unsettled |= reservation->end <= txn->now;
 	for (size_t i = 0; i < world->jobs.n && !pass->unsettled; i++)
@@ -64,7 +70,8 @@ static bool settle(struct txn *txn, void *context, struct error *err)
 	struct reservation_list reservations;
 
 	txn->policy = &pass->cycle->config.policy;
-	if (!jobs_settle(txn, &pass->world.jobs, err) ||
+	if ((pass->arrears.is_due && !arrears_settle(txn, err)) ||
+	    !jobs_settle(txn, &pass->world.jobs, err) ||
 	    !reservations_load(txn, &reservations, err))
 		return false;
 	list_each (reservation, &reservations)
@@ -145,6 +152,7 @@ static bool start_job(struct txn *txn, const struct assignment *start, struct er
 		return true;
 	job.slots = start->slots;
 	job.cores_held = start->cores_held;
+	job.bill.by_cpu = start->by_cpu;
 	job.resources.walltime = start->walltime;
 	parts_begin(txn->arena, &job);
 	list_each (node, &nodes)
@@ -259,6 +267,12 @@ static void look_ahead(const struct pass *pass, struct outlook *outlook)
 	if (next)
 		outlook->again_at = MIN(outlook->again_at,
 					clock_boot_ms() + next * SECOND_MS - clock_date_ms() + 1);
+	if (pass->arrears.again_ms)
+		outlook->again_at =
+			MIN(outlook->again_at, clock_boot_ms() + pass->arrears.again_ms);
+	/* What the jobs that it has just started will spend is not yet assessed. */
+	if (made->starts.n && pass->world.balances.n)
+		outlook->again_at = MIN(outlook->again_at, clock_boot_ms() + HEARTBEAT_MS);
 	list_each (job, &pass->world.jobs) {
 		outlook->has_work |= job_is_placed(job);
 		if (made->starts.n && awaits_a_start(job))

@@ -205,10 +205,15 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 	if (job->array.limit && !job_startable(job, now))
 		return arena_printf(arena, "the array may run %" PRId64 " task%s at once",
 				    job->array.limit, plural(job->array.limit));
-	if (!job->wait.estimate)
-		return pass_reason(arena, job);
-	return arena_printf(arena, "%s; estimated start %s", pass_reason(arena, job),
-			    format_time(arena, DATE_LAYOUT, job->wait.estimate));
+	struct buf text = { .arena = arena };
+	buf_puts(&text, pass_reason(arena, job));
+	if (text_given(job->bill.demotion))
+		buf_printf(&text, "; it has qos %s, as project %s has run out of points",
+			   job->bill.demotion, job->project);
+	if (job->wait.estimate)
+		buf_printf(&text, "; estimated start %s",
+			   format_time(arena, DATE_LAYOUT, job->wait.estimate));
+	return buf_text(&text);
 }
 
 const char *explain_ending(struct arena *arena, const struct job *job)

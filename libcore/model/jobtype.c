@@ -12,6 +12,18 @@ const struct jobtype *jobtype_find(const struct jobtype_list *types, const char 
 	return NULL;
 }
 
+const char *charging_outcome(struct arena *arena, const struct charging *charging)
+{
+	return charging->demotion ?
+		       arena_printf(arena, "its waiting jobs get qos %s", charging->demotion) :
+		       "its jobs are deleted, running ones too";
+}
+
+bool jobtype_takes_gpus(const struct jobtype *type)
+{
+	return type->min_gpus || type->max_gpus;
+}
+
 struct credentials credentials_for(const struct charging *charging, const char *queue,
 				   const char *jobtype, int64_t walltime)
 {

@@ -27,7 +27,8 @@ struct jobtype {
 	int64_t min_gpus, max_gpus; /* it takes no GPUs unless one of these is set */
 	int64_t min_cores_per_gpu, max_cores_per_gpu;
 	int64_t borrow_walltime; /* up to which a job may use the nodes that are lent to the type */
-	int64_t node_cores;	 /* of its largest node; 0 if that is not configured */
+	struct amount
+		largest; /* cores and GPUs of one of its nodes; their limits if not configured */
 	struct rates rates;
 };
 struct jobtype_list LIST_OF(struct jobtype);
@@ -52,6 +53,7 @@ struct credentials {
 };
 
 struct charging {
+	bool is_on; /* it has job types, a rate, or a project with points */
 	struct jobtype_list types;
 	struct rates rates;	/* on a site with no types */
 	int64_t front_end_rate; /* for an hour of CPU time */
@@ -59,11 +61,15 @@ struct charging {
 	int64_t warn_percent;
 	const char *demotion; /* the qos for a project that is out; NULL to remove its jobs */
 	struct text_list exempt_queues; /* free from limits on users, groups, projects and types */
-	struct text_list free_queues;
 };
 
 /* NULL if there is none of that name. Case is ignored. */
 const struct jobtype *jobtype_find(const struct jobtype_list *types, const char *name);
+
+/* What becomes of the jobs of a project that is out of points: "its jobs are ...". */
+const char *charging_outcome(struct arena *arena, const struct charging *charging);
+
+bool jobtype_takes_gpus(const struct jobtype *type);
 
 /* `jobtype` may be empty, or one that the site no longer has; `walltime` is 0 for none. */
 struct credentials credentials_for(const struct charging *charging, const char *queue,

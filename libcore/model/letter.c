@@ -10,7 +10,8 @@
 #define RECIPIENT_LIMIT 20
 
 SCHEMA(letter, VALUE(1, letter, number), RECORD(2, letter, job, job),
-       CHOICE(3, letter, event, EVENT_KIND_COUNT), VALUE(4, letter, recipients));
+       CHOICE(3, letter, event, EVENT_KIND_COUNT), VALUE(4, letter, recipients),
+       VALUE(5, letter, warning));
 
 /* Its owner needs no telling about their own qdel. */
 static bool was_aborted(const struct job *job)
@@ -74,6 +75,21 @@ static const char *verb_of(const struct letter *letter)
 	return job_succeeded(&letter->job) ? "finished" : "failed";
 }
 
+/* Any other name would need encoding, or could pass for some. The body has it. */
+static const char *plain_name(struct arena *arena, const char *name)
+{
+	return text_only(name, LETTERS DIGITS " ._-+,:") ? arena_printf(arena, " (%s)", name) : "";
+}
+
+static const char *subject_of(struct arena *arena, const struct letter *letter, const char *id)
+{
+	if (text_given(letter->warning))
+		return arena_printf(arena, "Your project%s is short of points",
+				    plain_name(arena, letter->job.project));
+	return arena_printf(arena, "Job %s%s %s", id, plain_name(arena, letter->job.name),
+			    verb_of(letter));
+}
+
 const char *letter_text(struct arena *arena, const struct letter *letter,
 			const struct text_list *addresses, const char *from, const char *server)
 {
@@ -84,14 +100,15 @@ const char *letter_text(struct arena *arena, const struct letter *letter,
 
 	if (*from)
 		buf_printf(&out, "From: %s\n", from);
-	buf_printf(&out, "To: %s\nSubject: Job %s", text_join(arena, addresses, ",\n "), id);
-	/* Any other name would need encoding, or could pass for some. The body has it. */
-	if (text_only(job->name, LETTERS DIGITS " ._-+,:"))
-		buf_printf(&out, " (%s)", job->name);
 	buf_printf(&out,
-		   " %s\nAuto-Submitted: auto-generated\nMIME-Version: 1.0\n"
+		   "To: %s\nSubject: %s\nAuto-Submitted: auto-generated\nMIME-Version: 1.0\n"
 		   "Content-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n\n",
-		   verb_of(letter));
+		   text_join(arena, addresses, ",\n "), subject_of(arena, letter, id));
+	if (text_given(letter->warning)) {
+		display_escaped(&out, letter->warning);
+		buf_puts(&out, ".\n\nshowlim has the figures.\n");
+		return buf_text(&out);
+	}
 	add_line(&out, "Job:", id);
 	add_line(&out, "Name:", job->name);
 	add_line(&out, "Owner:", job->owner);

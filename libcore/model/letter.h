@@ -10,6 +10,8 @@ struct letter {
 	struct job job;
 	enum event_kind event;
 	const char *recipients; /* as the user gave them */
+	const char *warning; /* if not empty, it is about the points of the job's project, not the
+				event */
 };
 
 extern const struct schema letter_schema;

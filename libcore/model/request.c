@@ -37,7 +37,8 @@ SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, su
 SCHEMA(queue, VALUE(1, queue, name), VALUE(2, queue, enabled), VALUE(3, queue, started),
        VALUE(4, queue, default_walltime), VALUE(5, queue, default_memory),
        VALUE(6, queue, max_walltime), RECORD(7, queue, most, amount), VALUES(8, queue, nodes),
-       VALUES(9, queue, users), VALUE(10, queue, priority));
+       VALUES(9, queue, users), VALUE(10, queue, priority), VALUE(11, queue, is_exclusive),
+       VALUE(12, queue, is_exempt), VALUE(13, queue, is_charged));
 
 SCHEMA(node_view, RECORD(1, node_view, record, node_record),
        RECORD(2, node_view, capacity, amount));

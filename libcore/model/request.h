@@ -147,6 +147,7 @@ struct queue {
 	struct amount most;	/* that one job may ask for; each 0 for no limit */
 	struct text_list nodes; /* as written; none means all */
 	struct text_list users; /* and @groups; none means everyone */
+	bool is_exclusive, is_exempt, is_charged; /* see struct duty and struct charging */
 };
 struct queue_list LIST_OF(struct queue);
 
@@ -200,7 +201,8 @@ struct reply {
 	int64_t last_pass;
 	const char *spool_folder;
 
-	/* Each project's, and then its members' by name. After a submission, just its project's. */
+	/* Each project's, and then its members' by name. After a submission, its project's if that
+	 * is limited. */
 	struct funds_list funds;
 	struct standing_view standing;
 	struct posting_list entries;

@@ -64,18 +64,47 @@ bool ordering_named(const char *name, bool shares_are_stated, struct ordering *o
 	return true;
 }
 
-const struct limits *limits_for(const struct limit_rule_list *rules, enum holder_kind kind,
-				const char *name)
+static void take_limit(int64_t *limit, int64_t own)
 {
-	const struct limits *general = NULL;
+	*limit = own == INHERITED ? *limit : own;
+}
+
+static bool overlay(struct limits *limits, const struct limit_rule *rule)
+{
+	if (!rule)
+		return false;
+	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+		take_limit(&limits->hard[measure], rule->limits.hard[measure]);
+		take_limit(&limits->soft[measure], rule->limits.soft[measure]);
+	}
+	take_limit(&limits->eligible, rule->limits.eligible);
+	take_limit(&limits->submitted, rule->limits.submitted);
+	return true;
+}
+
+bool limits_for(const struct limit_rule_list *rules, const struct limited *holder,
+		struct limits *limits)
+{
+	const struct limit_rule *general = NULL, *tier = NULL, *own = NULL;
 
 	list_each (rule, rules) {
-		if (rule->kind == kind && !*rule->name)
-			general = &rule->limits;
-		else if (rule->kind == kind && text_is(rule->name, name))
-			return &rule->limits;
+		if (rule->kind != holder->kind || !text_is(rule->jobtype, holder->jobtype))
+			continue;
+		if (!rule->is_tier && !*rule->name)
+			general = rule;
+		else if (!rule->is_tier && text_is(rule->name, holder->name))
+			own = rule;
+		else if (rule->is_tier && rule->allocation <= holder->first_allocation &&
+			 (!tier || rule->allocation > tier->allocation))
+			tier = rule;
 	}
-	return general;
+	*limits = (struct limits){ { NO_LIMIT, NO_LIMIT, NO_LIMIT },
+				   { NO_LIMIT, NO_LIMIT, NO_LIMIT },
+				   NO_LIMIT,
+				   NO_LIMIT };
+	bool any = overlay(limits, general);
+	any |= overlay(limits, tier);
+	return overlay(limits, own) || any;
 }
 
 const struct qos *qos_find(const struct qos_list *list, const char *name)

@@ -52,16 +52,28 @@ struct limits {
 	int64_t eligible, submitted;
 };
 
+#define INHERITED (-1)
+
+/* Its limits may be INHERITED from a more general rule. */
 struct limit_rule {
 	enum holder_kind kind;
-	const char *name; /* empty for every holder of the kind */
+	const char *name;    /* empty for every holder of the kind */
+	const char *jobtype; /* empty for all its jobs together */
+	bool is_tier;
+	int64_t allocation; /* a tier is for the projects that were first given at least so much */
 	struct limits limits;
 };
 struct limit_rule_list LIST_OF(struct limit_rule);
 
-/* The holder's own rule, or else that of its kind, or NULL. */
-const struct limits *limits_for(const struct limit_rule_list *rules, enum holder_kind kind,
-				const char *name);
+struct limited {
+	enum holder_kind kind;
+	const char *name, *jobtype;
+	int64_t first_allocation; /* of a project */
+};
+
+/* The rule for its kind, under that of its tier, under its own. False if there is none of them. */
+bool limits_for(const struct limit_rule_list *rules, const struct limited *holder,
+		struct limits *limits);
 
 struct qos {
 	const char *name;

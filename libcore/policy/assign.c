@@ -44,6 +44,28 @@ static struct int_list take_lowest(struct arena *arena, struct flags *flags, int
 	return numbers;
 }
 
+/* Whole vnodes where they are free; jobs of single cores may have left none that is. */
+static struct int_list take_cores(struct arena *arena, struct flags *flags, int64_t count,
+				  size_t vnode, size_t node_cores)
+{
+	struct int_list numbers = { 0 };
+
+	for (size_t first = 0;
+	     vnode && first + vnode <= node_cores && (int64_t)(numbers.n + vnode) <= count;
+	     first += vnode) {
+		size_t end = first;
+
+		while (end < first + vnode && !is_taken(flags, end))
+			end++;
+		for (size_t i = first; end == first + vnode && i < end; i++)
+			list_add(arena, &numbers, (int64_t)i);
+	}
+	if ((int64_t)numbers.n != count)
+		return take_lowest(arena, flags, count);
+	mark(arena, flags, &numbers);
+	return numbers;
+}
+
 static void mark_running(struct arena *arena, const struct world *world,
 			 const struct survey *survey, struct numbers_in_use *in_use)
 {
@@ -83,7 +105,9 @@ static struct slot_list slots_for(struct arena *arena, const struct world *world
 					     piece->chunk->each.memory };
 
 			slot.cores =
-				take_lowest(arena, &in_use[node].cores, piece->chunk->each.cores);
+				take_cores(arena, &in_use[node].cores, piece->chunk->each.cores,
+					   (size_t)world->jobs.at[start->job->tag].bill.vnode_cores,
+					   (size_t)world->nodes.at[node].capacity.cores);
 			slot.gpus = take_lowest(arena, &in_use[node].gpus, piece->chunk->each.gpus);
 			list_add(arena, &slots, slot);
 		}
@@ -109,6 +133,8 @@ struct assignment_list assign_starts(struct arena *arena, const struct world *wo
 						 slots_for(arena, world, start, in_use),
 						 holdings_cores(&start->holdings),
 						 start->walltime };
+
+		assignment.by_cpu = world->nodes.at[start->pieces.at->first].duty.by_cpu;
 
 		if (job_is_array(job)) {
 			assignment.index = indices_after(&job->array.untouched,

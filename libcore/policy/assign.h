@@ -10,6 +10,7 @@ struct assignment {
 	int64_t index; /* of the task, if the job is an array; else the job's own */
 	struct slot_list slots;
 	int64_t cores_held, walltime;
+	bool by_cpu; /* as the class of its first node is charged */
 };
 struct assignment_list LIST_OF(struct assignment);
 

@@ -243,7 +243,7 @@ static bool begin_offers(struct calendar *calendar, const struct waiting *job)
 	for (size_t i = 0; own && i < own->near.n + own->shunned.n; i++)
 		lanes_cut(&calendar->lanes,
 			  i < own->near.n ? own->near.at[i] : own->shunned.at[i - own->near.n], 1);
-	return placer_begin(&calendar->placer, job->party->queue, job->resources);
+	return placer_begin(&calendar->placer, &job->party->credentials, job->resources);
 }
 
 /* Past the number that is kept, the last one stands for all the rest. */

@@ -38,7 +38,8 @@ static struct branch *project_named(struct census *census, const struct holder *
 	return add_branch(census, key,
 			  (struct branch){ holder->name, .parent = parent,
 					   .shares = (double)holder->shares,
-					   .qos = qos ? qos : parent->qos });
+					   .qos = qos ? qos : parent->qos,
+					   .first_allocation = holder->points });
 }
 
 bool census_open(struct census *census, struct arena *arena, const struct policy *policy)
@@ -72,15 +73,27 @@ struct branch *census_leaf(struct census *census, const char *project, const cha
 			NULL;
 }
 
-static void add_quota(struct census *census, struct party *party, enum holder_kind kind,
-		      const char *name)
+void census_fund(struct census *census, const char *project, int64_t first_grant)
 {
-	const struct limits *limits =
-		*name ? limits_for(&census->policy->limits, kind, name) : NULL;
+	struct branch *branch = namemap_get(&census->known, key_of(census, "project", project, ""));
 
-	if (!limits)
+	if (branch && !branch->first_allocation)
+		branch->first_allocation = first_grant;
+}
+
+static void add_quota(struct census *census, struct party *party, enum holder_kind kind,
+		      const char *name, const char *jobtype)
+{
+	struct limits limits;
+
+	if (!*name || !limits_for(&census->policy->limits,
+				  &(struct limited){ kind, name, jobtype,
+						     party->leaf->parent->first_allocation },
+				  &limits))
 		return;
-	const char *holder = arena_printf(census->arena, "%s %s", holder_kind_names[kind], name);
+	const char *holder =
+		arena_printf(census->arena, "%s%s%s %s", jobtype, *jobtype ? " jobs of " : "",
+			     holder_kind_names[kind], name);
 	struct quota *quota = namemap_get(&census->known, holder);
 	if (!quota) {
 		quota = arena_alloc(census->arena, 1, sizeof *quota);
@@ -93,7 +106,8 @@ static void add_quota(struct census *census, struct party *party, enum holder_ki
 	party->quotas[party->quota_count++] = quota;
 }
 
-static struct party *add_party(struct census *census, const struct party_names *names)
+static struct party *add_party(struct census *census, const struct party_names *names,
+			       struct credentials credentials)
 {
 	static const struct qos usual = { "", 0, true };
 	const struct policy *policy = census->policy;
@@ -103,36 +117,51 @@ static struct party *add_party(struct census *census, const struct party_names *
 
 	if (!party || !leaf)
 		return NULL;
-	const struct qos *qos = leaf->qos ? leaf->qos : qos_find(&policy->qos, names->qos);
-	*party = (struct party){ leaf, .qos = qos ? qos : &usual,
-				 .queue = names->holders[HOLDER_QUEUE] };
-	party->is_stopped = text_listed(&policy->stopped_queues, party->queue);
+	const struct qos *qos = qos_find(&policy->qos, text_or(names->demotion, ""));
+	if (!qos)
+		qos = leaf->qos ? leaf->qos : qos_find(&policy->qos, names->qos);
+	*party = (struct party){ leaf, .qos = qos ? qos : &usual, .credentials = credentials };
+	party->is_stopped = text_listed(&policy->stopped_queues, credentials.queue);
 	list_each (rank, &policy->queue_ranks)
-		if (text_is(rank->queue, party->queue))
+		if (text_is(rank->queue, credentials.queue))
 			party->queue_priority = rank->priority;
-	for (enum holder_kind kind = 0; kind < HOLDER_KIND_COUNT; kind++)
-		add_quota(census, party, kind, names->holders[kind]);
+	bool is_exempt = text_listed(&policy->charging.exempt_queues, credentials.queue);
+	for (enum holder_kind kind = is_exempt ? HOLDER_QUEUE : 0; kind < HOLDER_KIND_COUNT;
+	     kind++) {
+		add_quota(census, party, kind, names->holders[kind], "");
+		if (credentials.type)
+			add_quota(census, party, kind, names->holders[kind], names->jobtype);
+	}
 	return party;
 }
 
 const struct party *census_party(struct census *census, const struct party_names *names)
 {
 	enum { NAME_ROOM = 400 };
-	char key[(HOLDER_KIND_COUNT + 1) * (NAME_ROOM + 1) + 1];
+	const char *others[] = { names->qos, text_or(names->jobtype, ""),
+				 text_or(names->demotion, "") };
+	struct credentials credentials =
+		credentials_for(&census->policy->charging, names->holders[HOLDER_QUEUE], others[1],
+				names->walltime);
+	char key[(HOLDER_KIND_COUNT + COUNT_OF(others)) * (NAME_ROOM + 1) + 2];
 	size_t length = 0;
 
 	/* Not by printf, as this is asked for every job. No other key starts with a line break. */
-	for (size_t i = 0; i <= HOLDER_KIND_COUNT; i++) {
-		const char *name = i < HOLDER_KIND_COUNT ? names->holders[i] : names->qos;
+	for (size_t i = 0; i < HOLDER_KIND_COUNT + COUNT_OF(others); i++) {
+		const char *name =
+			i < HOLDER_KIND_COUNT ? names->holders[i] : others[i - HOLDER_KIND_COUNT];
 		size_t size = strnlen(name, NAME_ROOM);
 
 		key[length++] = '\n';
 		memcpy(key + length, name, size);
 		length += size;
 	}
+	credentials.is_booked = names->is_booked;
+	key[length++] = (char)('0' + credentials.may_borrow + 2 * credentials.is_long +
+			       4 * credentials.is_booked);
 	key[length] = '\0';
 	struct party *party = namemap_get(&census->known, key);
-	if (!party && (party = add_party(census, names)))
+	if (!party && (party = add_party(census, names, credentials)))
 		namemap_put(census->arena, &census->known,
 			    arena_text(census->arena, key, strlen(key)), party);
 	return party;

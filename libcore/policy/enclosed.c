@@ -58,7 +58,7 @@ static bool fits(struct planner *planner, const struct waiting *job, const struc
 	struct placer *placer = &planner->calendar.placer;
 
 	if (!calendar_has_counted(&planner->calendar, job, planner->calendar.now) ||
-	    !placer_begin(placer, job->party->queue, job->resources))
+	    !placer_begin(placer, &job->party->credentials, job->resources))
 		return false;
 	holdings_each (node, holding, &job->particulars->reservation->holdings) {
 		const struct closure *closure = maintenance_on(planner->snapshot, node, until);

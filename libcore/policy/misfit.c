@@ -89,23 +89,34 @@ static bool name_misfit(struct arena *arena, const struct site_node_list *nodes,
 		    nodes->n, scope, explain_amount(arena, site));
 }
 
-bool place_check(struct arena *arena, const struct site_node_list *nodes, const char *queue,
-		 const struct resources *resources, int64_t *cores_held, struct error *err)
+static const char *scope_of(struct arena *arena, const struct credentials *credentials)
+{
+	if (!*credentials->queue)
+		return " outside exclusive queues";
+	return arena_printf(arena, "%s in queue %s",
+			    credentials->is_long ? " open to so long a job" :
+			    credentials->type	 ? " for its job type" :
+						   "",
+			    credentials->queue);
+}
+
+bool place_check(struct arena *arena, const struct site_node_list *nodes,
+		 const struct credentials *credentials, const struct resources *resources,
+		 int64_t *cores_held, struct error *err)
 {
 	struct placer placer = { .arena = arena, .nodes = nodes };
 	struct site_node_list usable = { 0 };
 
-	if (place_on_empty(&placer, queue, resources, NODE_OFFLINE)) {
+	if (place_on_empty(&placer, credentials, resources, NODE_OFFLINE)) {
 		struct holding_list holdings = place_holdings(&placer);
 
 		*cores_held = holdings_cores(&holdings);
 		return true;
 	}
 	list_each (node, nodes)
-		if (!text_listed(&node->barred_queues, queue))
+		if (node_welcome(node, credentials) != WELCOME_NONE)
 			list_add(arena, &usable, *node);
 	return arena_check(arena, err) &&
-	       name_misfit(arena, &usable,
-			   usable.n < nodes->n ? arena_printf(arena, " in queue %s", queue) : "",
+	       name_misfit(arena, &usable, usable.n < nodes->n ? scope_of(arena, credentials) : "",
 			   resources, err);
 }

@@ -10,7 +10,8 @@ MUST_CHECK bool amount_check(struct arena *arena, struct amount asked, const cha
 
 /* Whether the job would fit if the nodes were empty, and how many cores it would then hold. */
 MUST_CHECK bool place_check(struct arena *arena, const struct site_node_list *nodes,
-			    const char *queue, const struct resources *resources,
-			    int64_t *cores_held, struct error *err);
+			    const struct credentials *credentials,
+			    const struct resources *resources, int64_t *cores_held,
+			    struct error *err);
 
 #endif

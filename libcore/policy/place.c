@@ -5,12 +5,13 @@
 #define SEARCH_STEPS 50000
 #define SEARCH_CHUNKS 256
 
-bool placer_begin(struct placer *placer, const char *queue, const struct resources *resources)
+bool placer_begin(struct placer *placer, const struct credentials *credentials,
+		  const struct resources *resources)
 {
-	placer->queue = queue;
+	placer->credentials = credentials;
 	placer->resources = resources;
 	placer->offers.n = placer->pieces.n = 0;
-	placer->names_hosts = false;
+	placer->names_hosts = placer->has_lent_offers = false;
 	placer->smallest = (struct amount){ INT64_MAX, INT64_MAX, INT64_MAX };
 	list_each (chunk, &resources->chunks) {
 		placer->smallest = amount_least(placer->smallest, chunk->each);
@@ -28,9 +29,13 @@ void placer_offer(struct placer *placer, size_t first, size_t count, struct amou
 	if (!amount_fits(placer->smallest, free))
 		return;
 	const struct site_node *node = &placer->nodes->at[first];
+	enum welcome welcome = node_welcome(node, placer->credentials);
 	if ((placer->resources->exclusive && free.cores != node->capacity.cores) ||
-	    (node->barred_queues.n && text_listed(&node->barred_queues, placer->queue)))
+	    welcome == WELCOME_NONE)
 		return;
+	if (welcome != WELCOME_OWN && preference != PREFER_NEAR)
+		preference = MAX(preference, welcome == WELCOME_LENT ? PREFER_LENT : PREFER_SHARED);
+	placer->has_lent_offers |= welcome == WELCOME_LENT;
 	size_t each = placer->names_hosts ? 1 : count;
 	for (size_t done = 0; done < count; done += each)
 		list_add(placer->arena, &placer->offers,
@@ -285,6 +290,7 @@ bool place(struct placer *placer, struct amount total)
 		placer->candidates.at[placer->candidates.n++] =
 			placer->offers.at[placer->order.at[i].place];
 	return ((is_usable(placer, 0, PREFER_NEAR) && place_among(placer, PREFER_NEAR, total)) ||
+		(placer->has_lent_offers && place_among(placer, PREFER_SHARED, total)) ||
 		place_among(placer, PREFER_NOT, total)) &&
 	       !placer->arena->exhausted;
 }
@@ -337,12 +343,12 @@ int64_t holdings_cores(const struct holding_list *holdings)
 	return cores;
 }
 
-bool place_on_empty(struct placer *placer, const char *queue, const struct resources *resources,
-		    enum presence worst)
+bool place_on_empty(struct placer *placer, const struct credentials *credentials,
+		    const struct resources *resources, enum presence worst)
 {
 	const struct site_node *nodes = placer->nodes->at;
 
-	if (!placer_begin(placer, queue, resources))
+	if (!placer_begin(placer, credentials, resources))
 		return false;
 	for (size_t i = 0; i < placer->nodes->n; i += nodes[i].alike + 1)
 		if (nodes[i].presence <= worst)
@@ -359,7 +365,8 @@ const char *place_node_that_is(const struct placer *placer, enum presence presen
 	return NULL;
 }
 
-const struct wait *place_obstacle(struct placer *placer, struct arena *arena, const char *queue,
+const struct wait *place_obstacle(struct placer *placer, struct arena *arena,
+				  const struct credentials *credentials,
 				  const struct resources *resources)
 {
 	static const enum wait_cause causes[] = { [NODE_DOWN] = WAIT_NODE_AWAY,
@@ -367,10 +374,10 @@ const struct wait *place_obstacle(struct placer *placer, struct arena *arena, co
 						  [NODE_OFFLINE] = WAIT_NODE_OFFLINE };
 	static const struct wait never = { WAIT_NEVER_FITS };
 
-	if (place_on_empty(placer, queue, resources, NODE_EXPECTED))
+	if (place_on_empty(placer, credentials, resources, NODE_EXPECTED))
 		return NULL;
 	for (enum presence worst = NODE_DOWN; worst <= NODE_OFFLINE; worst++) {
-		struct wait *wait = place_on_empty(placer, queue, resources, worst) ?
+		struct wait *wait = place_on_empty(placer, credentials, resources, worst) ?
 					    arena_alloc(arena, 1, sizeof *wait) :
 					    NULL;
 

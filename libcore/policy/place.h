@@ -12,7 +12,14 @@
 #include "libcore/policy/snapshot.h"
 
 /* Before fullness comes this. A job is first tried on its near nodes alone. */
-enum preference { PREFER_NEAR, PREFER_GLADLY, PREFER_USUAL, PREFER_NOT };
+enum preference {
+	PREFER_NEAR,
+	PREFER_GLADLY,
+	PREFER_USUAL,
+	PREFER_SHARED, /* with other types of job; the placer itself gives this and the next */
+	PREFER_LENT,
+	PREFER_NOT
+};
 
 /* A run of like nodes, on each of which the same is free. */
 struct candidate {
@@ -35,10 +42,11 @@ struct piece_list LIST_OF(struct piece);
 struct placer {
 	struct arena *arena;
 	const struct site_node_list *nodes;
-	const char *queue;
+	const struct credentials *credentials;
 	const struct resources *resources;
 	struct amount smallest; /* that any of its chunks needs */
 	bool names_hosts;
+	bool has_lent_offers;
 	struct candidate_list offers, candidates; /* the second in the order of trying */
 	struct LIST_OF(struct keyed) order;
 	struct piece_list kinds;  /* of chunk, hardest first */
@@ -46,7 +54,7 @@ struct placer {
 };
 
 /* False if there are no chunks. */
-MUST_CHECK bool placer_begin(struct placer *placer, const char *queue,
+MUST_CHECK bool placer_begin(struct placer *placer, const struct credentials *credentials,
 			     const struct resources *resources);
 void placer_offer(struct placer *placer, size_t first, size_t count, struct amount free,
 		  enum preference preference);
@@ -67,12 +75,13 @@ int64_t holdings_cores(const struct holding_list *holdings);
 bool node_suits(const struct site_node *node, const struct chunk *chunk);
 
 /* Whether it would fit if the nodes were empty, of those at least as present as `worst`. */
-bool place_on_empty(struct placer *placer, const char *queue, const struct resources *resources,
-		    enum presence worst);
+bool place_on_empty(struct placer *placer, const struct credentials *credentials,
+		    const struct resources *resources, enum presence worst);
 
 /* NULL if it would fit on the nodes that can be reached, were they empty; else why it cannot start.
  */
-const struct wait *place_obstacle(struct placer *placer, struct arena *arena, const char *queue,
+const struct wait *place_obstacle(struct placer *placer, struct arena *arena,
+				  const struct credentials *credentials,
 				  const struct resources *resources);
 
 /* A node of the last placement that is in that state, or NULL. */

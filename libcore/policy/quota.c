@@ -43,7 +43,7 @@ bool quota_may_run(const struct tally *tallies, const struct party *party, int64
 
 	for (size_t i = 0; i < party->quota_count; i++) {
 		const struct quota *quota = party->quotas[i];
-		const int64_t *most = soft ? quota->limits->soft : quota->limits->hard;
+		const int64_t *most = soft ? quota->limits.soft : quota->limits.hard;
 
 		for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
 			if (!asked[measure] ||
@@ -63,9 +63,9 @@ bool quota_may_queue(const struct tally *tallies, const struct party *party, str
 	for (size_t i = 0; i < party->quota_count; i++) {
 		const struct quota *quota = party->quotas[i];
 
-		if (tallies[quota->place].eligible >= quota->limits->eligible) {
+		if (tallies[quota->place].eligible >= quota->limits.eligible) {
 			*wait = (struct wait){ WAIT_ELIGIBLE_LIMIT,
-					       .available = quota->limits->eligible,
+					       .available = quota->limits.eligible,
 					       .subject = quota->holder };
 			return false;
 		}
@@ -80,7 +80,7 @@ bool quota_admit(const struct tally *tallies, const struct party *party, int64_t
 
 	for (size_t i = 0; i < party->quota_count; i++) {
 		const struct quota *quota = party->quotas[i];
-		const struct limits *limits = quota->limits;
+		const struct limits *limits = &quota->limits;
 		int64_t there = tallies[quota->place].submitted;
 
 		for (enum measure measure = MEASURE_CORES; measure < MEASURE_COUNT; measure++)

@@ -1,34 +1,43 @@
 /* Why each job waits, by what is free after the plan's starts; and when it should start. */
-#include "libcore/base/text.h"
 #include "libcore/policy/planner.h"
 
 /* Estimates are for so many jobs beyond the reservations, or until so many lanes have been looked
  * at. */
 #define ESTIMATE_DEPTH 100
 #define ESTIMATE_WORK 200000
+#define VACANCIES_KEPT 256
+
+struct vacancy {
+	const struct credentials *credentials;
+	struct amount free;
+};
 
 struct explainer {
 	struct planner *planner;
-	struct namemap free_by_queue; /* of struct amount */
+	struct LIST_OF(struct vacancy) vacancies;
 };
 
-static struct amount free_for(struct explainer *explainer, const char *queue)
+static struct amount free_for(struct explainer *explainer, const struct credentials *credentials)
 {
 	const struct planner *planner = explainer->planner;
 	const struct site_node_list *nodes = &planner->snapshot->nodes;
-	struct amount *free = namemap_get(&explainer->free_by_queue, queue);
+	struct amount free = { 0 };
 
-	if (free || !(free = arena_alloc(planner->arena, 1, sizeof *free)))
-		return free ? *free : (struct amount){ 0 };
+	list_each (known, &explainer->vacancies)
+		if (credentials_equal(known->credentials, credentials))
+			return known->free;
 	list_each (lane, &planner->calendar.lanes.all)
-		if (lane->is_ready && !text_listed(&nodes->at[lane->first].barred_queues, queue))
-			amount_add(free,
+		if (lane->is_ready &&
+		    node_welcome(&nodes->at[lane->first], credentials) != WELCOME_NONE)
+			amount_add(&free,
 				   (struct amount){ MAX(lane->unheld.cores, 0),
 						    MAX(lane->unheld.memory, 0),
 						    MAX(lane->unheld.gpus, 0) },
 				   (int64_t)lane->count);
-	namemap_put(planner->arena, &explainer->free_by_queue, queue, free);
-	return *free;
+	if (explainer->vacancies.n < VACANCIES_KEPT)
+		list_add(planner->arena, &explainer->vacancies,
+			 (struct vacancy){ credentials, free });
+	return free;
 }
 
 /* The first that a run from now would meet. */
@@ -91,7 +100,7 @@ static struct wait shortage(struct explainer *explainer, const struct waiting *j
 {
 	struct planner *planner = explainer->planner;
 	const struct closure *closure = closure_ahead(planner, job, true);
-	struct amount free = free_for(explainer, job->party->queue);
+	struct amount free = free_for(explainer, &job->party->credentials);
 	struct wait wait;
 
 	if (closure)

@@ -16,6 +16,7 @@ struct surveyor {
 	struct namemap job_grants;
 	struct {
 		const struct job *job;
+		const struct credentials *credentials;
 		const struct wait *obstacle;
 	} shapes[SHAPES_REMEMBERED];
 };
@@ -148,12 +149,27 @@ static const struct closure *reservation_of(const struct surveyor *surveyor, con
 	return NULL;
 }
 
+bool survey_census(struct census *census, struct arena *arena, const struct policy *policy,
+		   const struct balance_list *balances)
+{
+	if (!census_open(census, arena, policy))
+		return false;
+	list_each (balance, balances)
+		if (balance->first_grant)
+			census_fund(census, balance->project, balance->first_grant);
+	return true;
+}
+
 const struct party *survey_party(struct census *census, const struct job *job)
 {
 	return census_party(census,
 			    &(struct party_names){ { job->owner, text_or(job->group, ""),
 						     text_or(job->project, ""), job->queue },
-						   text_or(job->qos, "") });
+						   text_or(job->qos, ""),
+						   job->bill.jobtype,
+						   job->bill.demotion,
+						   job->resources.walltime,
+						   job->reservation != 0 });
 }
 
 static void add_running(struct surveyor *surveyor, const struct job *job, const struct party *party)
@@ -196,17 +212,19 @@ static void add_running(struct surveyor *surveyor, const struct job *job, const 
 }
 
 static const struct wait *obstacle_of(struct surveyor *surveyor, const struct job *job,
-				      struct amount total)
+				      const struct credentials *credentials, struct amount total)
 {
-	size_t place = (size_t)(total.cores * 31 + total.gpus * 7 + (total.memory >> 20) % 251) %
-		       SHAPES_REMEMBERED;
+	size_t place =
+		(size_t)(total.cores * 31 + total.gpus * 7 + (total.memory >> 20) % 251 +
+			 (credentials->is_long ? 101 : 0) + (credentials->may_borrow ? 59 : 0)) %
+		SHAPES_REMEMBERED;
 	const struct job *like = surveyor->shapes[place].job;
 
-	if (!like || !text_is(like->queue, job->queue) ||
+	if (!like || !credentials_equal(surveyor->shapes[place].credentials, credentials) ||
 	    !resources_same_shape(&like->resources, &job->resources)) {
 		static const struct wait never = { WAIT_NEVER_FITS };
 		const struct wait *obstacle = place_obstacle(&surveyor->placer, surveyor->arena,
-							     job->queue, &job->resources);
+							     credentials, &job->resources);
 
 		list_each (counted, &surveyor->survey->census.policy->counted)
 			obstacle = counted_amount(&job->resources.counted, counted->name) >
@@ -214,6 +232,7 @@ static const struct wait *obstacle_of(struct surveyor *surveyor, const struct jo
 					   &never :
 					   obstacle;
 		surveyor->shapes[place].job = job;
+		surveyor->shapes[place].credentials = credentials;
 		surveyor->shapes[place].obstacle = obstacle;
 	}
 	return surveyor->shapes[place].obstacle;
@@ -269,7 +288,7 @@ static void add_waiting(struct surveyor *surveyor, const struct job *job, const 
 
 	waiting.obstacle = job->reservation && !reservation_of(surveyor, job) ?
 				   &over :
-				   obstacle_of(surveyor, job, waiting.total);
+				   obstacle_of(surveyor, job, &party->credentials, waiting.total);
 	starts = MIN(starts, MAX(surveyor->free_cores, 0) / MAX(waiting.total.cores, 1) + 1);
 	for (int64_t listed = 0; listed < starts; listed += waiting.count) {
 		waiting.count = MIN(listed / 8 + 1, starts - listed);
@@ -323,7 +342,7 @@ bool survey_take(struct survey *survey, struct arena *arena, const struct world 
 
 	*survey = (struct survey){ .snapshot = { &survey->census, world->nodes } };
 	site_nodes_group(&world->nodes);
-	if (!census_open(&survey->census, arena, policy))
+	if (!survey_census(&survey->census, arena, policy, &world->balances))
 		return out_of_memory(err);
 	list_each (node, &world->nodes) {
 		namemap_put(arena, &survey->nodes, node->name, node);

@@ -2,6 +2,7 @@
 #ifndef TICKQ_POLICY_SURVEY_H
 #define TICKQ_POLICY_SURVEY_H
 
+#include "libcore/model/ledger.h"
 #include "libcore/model/reservation.h"
 #include "libcore/policy/place.h"
 
@@ -13,6 +14,7 @@ struct world {
 	struct grant_list grants;
 	struct reservation_list reservations;
 	struct maintenance_list maintenance;
+	struct balance_list balances;
 };
 
 /* It points into itself, and into the world. A job's tag is its place among the world's. */
@@ -27,6 +29,9 @@ struct survey {
 MUST_CHECK bool survey_take(struct survey *survey, struct arena *arena, const struct world *world,
 			    const struct policy *policy, int64_t now, struct error *err);
 
+/* Opens a census that knows each project's first allocation. */
+MUST_CHECK bool survey_census(struct census *census, struct arena *arena,
+			      const struct policy *policy, const struct balance_list *balances);
 const struct party *survey_party(struct census *census, const struct job *job);
 
 /* Adds the windows of the coming weeks, and sets `longest_run` and `horizon`. */

@@ -7,8 +7,8 @@
 
 struct typing {
 	const char *named; /* the type that was asked for, or empty */
-	int64_t held;	   /* the cores that it would hold, if more than it asks for */
 	bool is_exempt;	   /* from the limits on one job's size */
+	bool no_fewer;	   /* the nearest request must not have fewer cores */
 };
 
 /*
@@ -19,8 +19,8 @@ const struct jobtype *typing_choose(struct arena *arena, const struct jobtype_li
 				    const struct typing *typing, const struct resources *resources,
 				    struct error *err);
 
-/* That nearest request: chunks that are all alike, and no fewer cores if that can be. NULL if there
- * is none. */
+/* That nearest request, of chunks that are all alike and ask for no memory. NULL if there is none.
+ */
 const struct jobtype *typing_nearest(struct arena *arena, const struct jobtype_list *types,
 				     const struct typing *typing, const struct resources *resources,
 				     struct chunk *nearest);

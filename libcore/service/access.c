@@ -28,22 +28,33 @@ static bool groups_matter(const struct call *call)
 	return matter;
 }
 
+static void list_projects(struct call *call)
+{
+	const char *usual = config_usual_project(&call->config, &call->identities);
+
+	if (*usual)
+		list_add(call->arena, &call->projects, usual);
+	list_each (project, &call->config.policy.projects)
+		if (project->members.n && access_admits(call, &project->members) &&
+		    !text_is(project->name, usual))
+			list_add(call->arena, &call->projects, project->name);
+}
+
 bool access_identify(struct call *call, struct error *err)
 {
 	struct account account = *call->account;
 
 	list_add(call->arena, &call->identities, call->caller);
-	call->is_manager = call->instance->kind == INSTANCE_PERSONAL || !account.uid;
-	if (call->request.kind == REQUEST_SUBMIT || call->request.kind == REQUEST_DRY_RUN)
+	if (call->request.kind == REQUEST_SUBMIT || !call->writes)
 		call->group = group_name(call->arena, account.gid);
-	if (call->is_manager)
-		return true;
 	if (groups_matter(call) && !account_load_groups(call->arena, &account, err))
 		return false;
 	list_each (gid, &account.groups)
 		list_add(call->arena, &call->identities,
 			 arena_printf(call->arena, "@%s", group_name(call->arena, *gid)));
-	call->is_manager = call->config.managers.n && access_admits(call, &call->config.managers);
+	call->is_manager = call->instance->kind == INSTANCE_PERSONAL || !account.uid ||
+			   (call->config.managers.n && access_admits(call, &call->config.managers));
+	list_projects(call);
 	return true;
 }
 

@@ -83,21 +83,6 @@ static bool amend_queue(struct txn *txn, const struct call *call, struct job *jo
 		    "queue %s takes no new jobs; qstat -Q shows which do", job->queue);
 }
 
-/* The site's default if the caller may use it, or else the first project that lists them. */
-static const char *usual_project(const struct call *call)
-{
-	const struct holder_list *projects = &call->config.policy.projects;
-	const struct holder *usual = holder_find(projects, call->config.default_project);
-
-	if (call->instance->kind == INSTANCE_PERSONAL ||
-	    (usual && access_admits(call, &usual->members)))
-		return call->config.default_project;
-	list_each (project, projects)
-		if (project->members.n && access_admits(call, &project->members))
-			return project->name;
-	return call->config.default_project;
-}
-
 static bool amend_project(struct arena *arena, const struct call *call, struct job *job,
 			  struct error *err)
 {
@@ -106,7 +91,7 @@ static bool amend_project(struct arena *arena, const struct call *call, struct j
 	struct buf names = { .arena = arena };
 
 	if (!*wanted && job->state == JOB_NEW)
-		wanted = usual_project(call);
+		wanted = call->projects.n ? call->projects.at[0] : "";
 	if (!*wanted)
 		return true;
 	job->project = wanted;
@@ -134,7 +119,10 @@ static void amend_group(struct arena *arena, const struct call *call, struct job
 	if (!*given)
 		return;
 	detail->run_group =
-		text_listed(&call->identities, arena_printf(arena, "@%s", name)) ? name : "";
+		call->instance->kind != INSTANCE_PERSONAL &&
+				text_listed(&call->identities, arena_printf(arena, "@%s", name)) ?
+			name :
+			"";
 	if (!*detail->run_group)
 		amend_notices(
 			arena, detail,

@@ -25,6 +25,18 @@ MUST_CHECK bool amend_qos(const struct call *call, const char *name, struct job 
 MUST_CHECK bool amend_check_policy(struct txn *txn, const struct call *call, const struct job *job,
 				   int64_t cores, struct error *err);
 
+/* In amend_points.c, in the order of their calls. The first undoes what the job's type gave it. */
+void amend_forget_type(const struct call *call, struct job *job);
+MUST_CHECK bool amend_name_type(const struct call *call, const char *name, struct job *job,
+				struct error *err);
+MUST_CHECK bool amend_type(struct arena *arena, const struct call *call, const struct queue *queue,
+			   struct job *job, struct error *err);
+
+/* Sets the rates; and refuses, demotes or warns, as its project's points call for. */
+MUST_CHECK bool amend_bill(struct txn *txn, const struct call *call, const struct queue *queue,
+			   int64_t cores, struct job *job, struct job_detail *detail,
+			   struct error *err);
+
 /* Adds a notice if the job's project overrides the qos that it names. */
 MUST_CHECK bool amend_note_qos(const struct call *call, const struct job *job,
 			       struct job_detail *detail, struct error *err);

@@ -1,12 +1,14 @@
 /* What the scheduling policy asks of a job that is being submitted or altered. */
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/explain.h"
 #include "libcore/policy/misfit.h"
 #include "libcore/policy/quota.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/favours.h"
 #include "spool/jobs.h"
+#include "spool/ledger.h"
 
 bool amend_reservation(struct txn *txn, const struct call *call, struct job *job, struct error *err)
 {
@@ -75,7 +77,7 @@ static int64_t tasks_in(const struct job *job)
 static bool limits_submissions(const struct party *party)
 {
 	for (size_t i = 0; i < party->quota_count; i++)
-		if (party->quotas[i]->limits->submitted != NO_LIMIT)
+		if (party->quotas[i]->limits.submitted != NO_LIMIT)
 			return true;
 	return false;
 }
@@ -88,11 +90,15 @@ static bool check_limits(struct txn *txn, const struct call *call, const struct 
 	bool entering = job->state == JOB_NEW || *wanted->queue || *wanted->project ||
 			*wanted->detail.group;
 	struct job_list live = { 0 };
+	struct balance_list balances;
 	struct census census;
 
-	const struct party *own = census_open(&census, txn->arena, &call->config.policy) ?
-					  survey_party(&census, job) :
-					  NULL;
+	if (!balances_load(txn, job->project, &balances, err))
+		return false;
+	const struct party *own =
+		survey_census(&census, txn->arena, &call->config.policy, &balances) ?
+			survey_party(&census, job) :
+			NULL;
 	if (!own)
 		return out_of_memory(err);
 	if (entering && limits_submissions(own) && !jobs_live(txn, EVERY_JOB, &live, err))
@@ -110,6 +116,30 @@ static bool check_limits(struct txn *txn, const struct call *call, const struct 
 			   entering ? tasks_in(job) : 0, err);
 }
 
+/* Only a window that closes every node counts. A job that is submitted during one begins after it.
+ */
+static bool check_next_window(struct txn *txn, const struct closure_list *windows,
+			      const struct job *job, struct error *err)
+{
+	int64_t start = MAX(txn->now, job->not_before), walltime = job->resources.walltime;
+	const struct closure *next;
+
+	do {
+		next = NULL;
+		list_each (window, windows)
+			if (window->is_total && window->end > start &&
+			    (!next || window->start < next->start))
+				next = window;
+	} while (next && next->start <= start && (start = next->end));
+	return !next || (walltime && start + walltime <= next->start) ||
+	       fail(err, ERROR_TOO_LARGE,
+		    "a walltime may reach up to maintenance %s, at %s, so ask for at most %s; or "
+		    "have it start afterwards, with -a %s",
+		    next->name, format_time(txn->arena, DATE_LAYOUT, next->start),
+		    format_duration(txn->arena, (next->start - start) / 60 * 60),
+		    format_time(txn->arena, "%Y%m%d%H%M.%S", next->end));
+}
+
 static bool check_maintenance(struct txn *txn, const struct call *call, const struct job *job,
 			      struct error *err)
 {
@@ -118,6 +148,9 @@ static bool check_maintenance(struct txn *txn, const struct call *call, const st
 	int64_t walltime = job->resources.walltime;
 
 	survey_maintenance(txn->arena, &call->config.maintenance, txn->now, &windows);
+	if (call->config.walltime_until_maintenance &&
+	    !check_next_window(txn, &windows.closures, job, err))
+		return false;
 	return !windows.longest_run || (walltime && walltime <= windows.longest_run) ||
 	       fail(err, ERROR_TOO_LARGE,
 		    "%s, and there are at most %s between weekly maintenances; ask for no more "
@@ -175,7 +208,8 @@ static bool check_reservation(struct txn *txn, const struct call *call, const st
 				 (struct site_node){ node->name, lodging->amount,
 						     .properties = node->properties });
 	}
-	return place_check(txn->arena, &nodes, job->queue, &job->resources, &held, err) ||
+	return place_check(txn->arena, &nodes, &(struct credentials){ job->queue }, &job->resources,
+			   &held, err) ||
 	       fail(err, err->kind, "in reservation %s, %s", job->queue, err->text);
 }
 

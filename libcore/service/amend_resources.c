@@ -98,6 +98,9 @@ static bool take_foreign(struct arena *arena, const struct call *call, struct jo
 		bool ok = true;
 		if (call->config.policy.qos.n && strcasecmp(resource->name, "qos") == 0)
 			ok = amend_qos(call, resource->value, job, err);
+		else if (call->config.policy.charging.types.n &&
+			 strcasecmp(resource->name, "jobtype") == 0)
+			ok = amend_name_type(call, resource->value, job, err);
 		else if (counted)
 			ok = take_counted(arena, resource, counted, resources, &asked, err);
 		else if (property)
@@ -155,19 +158,23 @@ static bool apply_sizes(struct arena *arena, const struct queue *queue, struct j
 static bool check_fit(struct txn *txn, const struct call *call, const struct job *job,
 		      int64_t *held, struct error *err)
 {
+	struct credentials credentials =
+		credentials_for(&call->config.policy.charging, job->queue, job->bill.jobtype,
+				job->resources.walltime);
 	struct node_record_list records;
 
+	credentials.is_booked = job->reservation != 0;
 	if (!node_records_load(txn, &records, err))
 		return false;
 	const struct node_record *local = node_record_find(&records, LOCAL_NODE);
 	struct site_node_list nodes = site_nodes(txn->arena, &call->config.nodes, &records);
 	if (local && local->detected.cores &&
-	    place_check(txn->arena, &nodes, job->queue, &job->resources, held, err))
+	    place_check(txn->arena, &nodes, &credentials, &job->resources, held, err))
 		return true;
 	if (!call_node_records(txn, call, &records, err))
 		return false;
 	nodes = site_nodes(txn->arena, &call->config.nodes, &records);
-	return place_check(txn->arena, &nodes, job->queue, &job->resources, held, err);
+	return place_check(txn->arena, &nodes, &credentials, &job->resources, held, err);
 }
 
 bool amend_shape(struct arena *arena, const struct call *call, struct job *job,
@@ -195,7 +202,8 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 	int64_t held;
 
 	if (!entering && !wanted->wish.given && !wanted->foreign.n && !*wanted->project &&
-	    !*wanted->detail.group)
+	    !*wanted->detail.group &&
+	    !(wanted->given & GIVEN_NOT_BEFORE && call->config.walltime_until_maintenance))
 		return true;
 	struct queue rules = queue ? *queue : call->config.any_queue;
 	/* A reservation has its own length; and a manager may make an exception for one job. */
@@ -204,12 +212,16 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 	if (!entering && call->is_manager && call->instance->kind == INSTANCE_SHARED)
 		rules.max_walltime = 0;
 	queue = &rules;
+	if (!job_is_placed(job))
+		amend_forget_type(call, job);
 	if (!amend_shape(arena, call, job, detail, err) ||
 	    !apply_walltime(arena, queue, entering, job, err))
 		return false;
 	if (job_is_placed(job))
 		return true;
-	if (!apply_sizes(arena, queue, job, err) || !check_fit(txn, call, job, &held, err) ||
+	if (!amend_type(arena, call, queue, job, err) || !apply_sizes(arena, queue, job, err) ||
+	    !check_fit(txn, call, job, &held, err) ||
+	    !amend_bill(txn, call, queue, held, job, detail, err) ||
 	    !amend_check_policy(txn, call, job, held, err) ||
 	    !amend_note_qos(call, job, detail, err))
 		return false;

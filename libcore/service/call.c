@@ -6,6 +6,7 @@
 #include "libcore/node/hardware.h"
 #include "spool/favours.h"
 #include "spool/jobs.h"
+#include "spool/ledger.h"
 #include "spool/site.h"
 
 #include <strings.h>
@@ -171,6 +172,7 @@ bool call_world(struct txn *txn, const struct call *call, struct world *world, s
 	*world = (struct world){ .maintenance = call->config.maintenance };
 	if (!jobs_live(txn, EVERY_JOB, &world->jobs, err) || !usage_load(txn, &world->usage, err) ||
 	    !grants_load(txn, &world->grants, err) ||
+	    !balances_load(txn, NULL, &world->balances, err) ||
 	    !reservations_load(txn, &world->reservations, err) ||
 	    !call_node_records(txn, call, &records, err))
 		return false;
@@ -179,6 +181,41 @@ bool call_world(struct txn *txn, const struct call *call, struct world *world, s
 		if (node->presence == NODE_EXPECTED && node->capacity.cores < CORE_LIMIT)
 			node->presence = NODE_READY;
 	return true;
+}
+
+bool call_project_funds(struct txn *txn, const char *project, struct funds *funds,
+			struct error *err)
+{
+	struct books books = { txn->policy, .now_ms = txn->now_ms, .reported_only = true };
+
+	if (holder_find(&txn->policy->projects, project) &&
+	    !balances_load(txn, project, &books.balances, err))
+		return false;
+	*funds = funds_of(&books, project, "");
+	if (!funds->is_limited)
+		return true;
+	if (!jobs_placed(txn, &books.jobs, err))
+		return false;
+	*funds = funds_of(&books, project, "");
+	return true;
+}
+
+/* A site with no projects goes by the user's Unix group. */
+static bool is_in_own_project(const struct call *call, const struct job *job)
+{
+	return call->projects.n ? text_listed(&call->projects, job->project) :
+				  text_is(job->group, call->group);
+}
+
+bool call_wants_job(const struct call *call, const struct job *job)
+{
+	const struct request *request = &call->request;
+	bool is_own = text_is(job->owner, call->caller);
+
+	return (!request->users.n || text_listed(&request->users, job->owner)) &&
+	       (!request->projects.n || text_listed(&request->projects, job->project)) &&
+	       (!request->own || is_own) &&
+	       (!request->own_projects || is_own || is_in_own_project(call, job));
 }
 
 const char *call_node_name(struct arena *arena, const struct call *call, const char *name)

@@ -17,6 +17,8 @@ struct call {
 	const char *caller;	     /* its name */
 	struct text_list identities; /* that name, and @GROUP for each of its groups */
 	const char *group;	     /* its usual one */
+	struct text_list
+		projects; /* its usual one, and those that list it; set with the identities */
 	bool is_manager;
 	struct request request;
 	struct bytes config_text;
@@ -56,6 +58,11 @@ MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
 /* All that a plan needs, supposing that every node of known size that is not down would answer. */
 MUST_CHECK bool call_world(struct txn *txn, const struct call *call, struct world *world,
 			   struct error *err);
+
+/* As far as the nodes have reported, which is what the rules go by. Only a limited one's are
+ * complete. */
+MUST_CHECK bool call_project_funds(struct txn *txn, const char *project, struct funds *funds,
+				   struct error *err);
 
 /* Whether the job passes the request's users, projects, `own` and `own_projects`. */
 bool call_wants_job(const struct call *call, const struct job *job);

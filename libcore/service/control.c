@@ -37,17 +37,15 @@ static bool for_live_tasks(struct txn *txn, struct call *call, const struct job 
 	return true;
 }
 
-/* On nodes that answer, its owner's force would only give away cores that are still in use. */
-static bool may_abandon(struct txn *txn, const struct call *call, const struct job *job,
-			bool *allowed, struct error *err)
+static bool has_lost_node(struct txn *txn, const struct job *job, bool *lost, struct error *err)
 {
 	struct node_record record;
 
-	*allowed = call->is_manager;
+	*lost = false;
 	list_each (part, &job->parts) {
 		if (!node_record_load(txn, part->node, &record, err))
 			return false;
-		*allowed |= part->stage != STAGE_ENDED && record.down_since;
+		*lost |= part->stage != STAGE_ENDED && record.down_since;
 	}
 	return true;
 }
@@ -55,13 +53,14 @@ static bool may_abandon(struct txn *txn, const struct call *call, const struct j
 static bool abandon(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
 	const char *why = arena_printf(txn->arena, "deleted by force by %s", call->caller);
-	bool allowed;
 
 	if (job_is_array(job))
 		return for_live_tasks(txn, call, job, abandon, err);
-	if (!may_abandon(txn, call, job, &allowed, err))
+	if (!has_lost_node(txn, job, &job->bill.is_waived, err))
 		return false;
-	if (!allowed)
+	/* On nodes that answer, its owner's force would only give away cores that are still in use.
+	 */
+	if (!job->bill.is_waived && !call->is_manager)
 		return true;
 	return job_end(txn, job,
 		       (struct ending){ .cause = END_DELETED, .signal = SIGKILL, .text = why },
@@ -145,7 +144,8 @@ static bool rerun_job(struct txn *txn, struct call *call, struct job *job, struc
 		return job->state == JOB_RECALLED ||
 		       job_change(txn, job, EVENT_RERUN_ASKED, by_caller(txn, call), err);
 	job->reruns++;
-	return job_change(txn, job, EVENT_REQUEUED,
+	return has_lost_node(txn, job, &job->bill.is_waived, err) &&
+	       job_change(txn, job, EVENT_REQUEUED,
 			  arena_printf(txn->arena, "by force, by %s", call->caller), err);
 }
 

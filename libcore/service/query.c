@@ -11,11 +11,6 @@ static int by_id(const void *a, const void *b)
 	return job_id_compare(((const struct job *)a)->id, ((const struct job *)b)->id);
 }
 
-static bool is_wanted_user(const struct request *request, const struct job *job)
-{
-	return !request->users.n || text_listed(&request->users, job->owner);
-}
-
 static bool add_tasks(struct txn *txn, int64_t number, struct job_list *jobs, struct error *err)
 {
 	struct job_list family = { 0 };
@@ -47,7 +42,7 @@ static bool list_named(struct txn *txn, struct call *call, struct job *job, stru
 		return false;
 	if (whole.state == JOB_FINISHED && !call->request.history)
 		return fail(err, ERROR_JOB_FINISHED, "it has finished");
-	return !is_wanted_user(&call->request, job) || add_job(txn, call, job, err);
+	return !call_wants_job(call, job) || add_job(txn, call, job, err);
 }
 
 static bool list_all(struct txn *txn, struct call *call, struct error *err)
@@ -71,7 +66,7 @@ static bool list_all(struct txn *txn, struct call *call, struct error *err)
 				(text_listed(&request->queues, "default") &&
 				 text_is(job->queue, call->config.any_queue.name));
 
-		if (!job_is_task(job) && in_queue && is_wanted_user(request, job) &&
+		if (!job_is_task(job) && in_queue && call_wants_job(call, job) &&
 		    !add_job(txn, call, job, err))
 			return false;
 	}

@@ -47,6 +47,7 @@ static bool find_room(struct txn *txn, const struct call *call, struct world *wo
 		      const struct resources *resources, struct reservation *made,
 		      struct error *err)
 {
+	static const struct party anyone = { .credentials.queue = "" };
 	struct arena *arena = txn->arena;
 	struct calendar calendar;
 	struct survey survey;
@@ -55,13 +56,13 @@ static bool find_room(struct txn *txn, const struct call *call, struct world *wo
 	list_each (node, &world->nodes)
 		if (node->capacity.cores >= CORE_LIMIT)
 			node->capacity = (struct amount){ 0 }; /* its size is not yet known */
-	if (!place_check(arena, &world->nodes, "", resources, &held, err) ||
+	if (!place_check(arena, &world->nodes, &anyone.credentials, resources, &held, err) ||
 	    !survey_take(&survey, arena, world, &call->config.policy, txn->now, err))
 		return false;
 	if (!calendar_open(&calendar, arena, &survey.snapshot, txn->now))
 		return out_of_memory(err);
-	const struct waiting wish = { &(struct party){ .queue = "" }, resources,
-				      resources_total(resources), made->end - made->start };
+	const struct waiting wish = { &anyone, resources, resources_total(resources),
+				      made->end - made->start };
 	int64_t start = calendar_earliest(&calendar, &wish, made->start);
 	if (start == NO_END)
 		return fail(err, ERROR_TOO_LARGE,

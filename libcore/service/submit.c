@@ -80,13 +80,25 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 	       amend_job(txn, call, job, detail, err);
 }
 
-static bool acknowledge(struct call *call, const struct job *job, const struct job_detail *detail)
+static bool add_funds(struct txn *txn, struct call *call, const struct job *job, struct error *err)
+{
+	struct funds funds;
+
+	if (!call_project_funds(txn, job->project, &funds, err))
+		return false;
+	if (funds.is_limited)
+		list_add(call->arena, &call->reply.funds, funds);
+	return true;
+}
+
+static bool acknowledge(struct txn *txn, struct call *call, const struct job *job,
+			const struct job_detail *detail, struct error *err)
 {
 	list_add(call->arena, &call->reply.jobs, *job);
 	list_add(call->arena, &call->reply.details,
 		 (struct job_detail){ .notices = detail->notices });
 	call->changed = true;
-	return true;
+	return add_funds(txn, call, job, err);
 }
 
 bool handle_submit(struct txn *txn, struct call *call, struct error *err)
@@ -103,7 +115,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	if (repeated)
 		return job_find(txn, job.id, &job, &repeated, err) &&
 		       detail_load(txn, job.id.number, &detail, err) &&
-		       acknowledge(call, &job, &detail);
+		       acknowledge(txn, call, &job, &detail, err);
 	if (!draft_job(txn, call, &job, &detail, err) ||
 	    !jobs_set_last_number(txn, job.id.number, err) ||
 	    (*token && !token_store(txn, &job, token, err)))
@@ -116,7 +128,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) || !job_settle(txn, &job, err) ||
 	    !good_config_store(txn, &call->config_text, err))
 		return false;
-	return acknowledge(call, &job, &detail);
+	return acknowledge(txn, call, &job, &detail, err);
 }
 
 /* Asks the real policy. */
@@ -162,5 +174,5 @@ bool handle_dry_run(struct txn *txn, struct call *call, struct error *err)
 		return false;
 	list_add(call->arena, &call->reply.jobs, job);
 	list_add(call->arena, &call->reply.details, detail);
-	return true;
+	return add_funds(txn, call, &job, err);
 }

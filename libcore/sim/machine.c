@@ -2,6 +2,7 @@
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/policy/typing.h"
 
 static bool list_nodes(struct machine *machine, int64_t procs, struct error *err)
 {
@@ -99,31 +100,82 @@ static const struct resources *spread(struct machine *machine, int64_t cores)
 	return resources;
 }
 
-static struct shape *shape_of(struct machine *machine, const struct trace_job *job,
-			      const char *queue)
+/* As its user would have had to, a job that fits no type asks for the nearest that is no smaller.
+ */
+static bool give_type(struct machine *machine, const struct queue *queue, struct shape *shape)
 {
-	bool own = job->shape && !machine->is_flat;
-	char key[LABEL_LIMIT + 24];
+	const struct charging *charging = &machine->config->policy.charging;
+	const struct typing typing = { "", queue->is_exempt, .no_fewer = true };
+	struct arena *arena = machine->arena;
+	struct resources *typed;
+	struct chunk nearest;
+	struct error ignored;
 
-	BEST_EFFORT(snprintf(key, sizeof key, "%" PRId64 " %s", job->cores, queue));
+	shape->bill = (struct bill){ "", .rates = charging->is_on ? charging->rates :
+								    (struct rates){ 0 } };
+	if (!charging->types.n || machine->is_flat)
+		return true;
+	if (!(typed = arena_alloc(arena, 1, sizeof *typed)))
+		return false;
+	*typed = *shape->resources;
+	typed->chunks = (struct chunk_list){ 0 };
+	const struct jobtype *type =
+		typing_choose(arena, &charging->types, &typing, shape->resources, &ignored);
+	if (type)
+		list_each (chunk, &shape->resources->chunks)
+			list_add(arena, &typed->chunks, *chunk);
+	else if ((type = typing_nearest(arena, &charging->types, &typing, shape->resources,
+					&nearest)))
+		list_add(arena, &typed->chunks, nearest);
+	else
+		return false;
+	typing_apply(type, typed, &shape->bill);
+	shape->resources = typed;
+	return true;
+}
+
+/* The same for walltimes that are welcome on the same nodes. */
+static uint64_t length_class(const struct charging *charging, int64_t walltime)
+{
+	uint64_t class = 0;
+
+	list_each (type, &charging->types)
+		class += walltime && walltime <= type->borrow_walltime ? 2 : 0;
+	return class + (walltime && walltime <= charging->long_walltime);
+}
+
+static struct shape *shape_of(struct machine *machine, const struct trace_job *job,
+			      const struct queue *queue, const char *name, int64_t walltime)
+{
+	const struct charging *charging = &machine->config->policy.charging;
+	bool own = job->shape && !machine->is_flat;
+	char key[LABEL_LIMIT + 48];
+
+	BEST_EFFORT(snprintf(key, sizeof key, "%" PRId64 " %" PRIu64 " %s", job->cores,
+			     length_class(charging, walltime), name));
 	struct shape *shape = own ? NULL : namemap_get(&machine->shapes, key);
 	if (shape || !(shape = arena_alloc(machine->arena, 1, sizeof *shape)))
 		return shape;
-	*shape = (struct shape){ own ? job->shape : spread(machine, job->cores), .queue = queue };
+	*shape = (struct shape){ own ? job->shape : spread(machine, job->cores) };
 	if (!shape->resources)
 		return NULL;
 	if (!own)
 		namemap_put(machine->arena, &machine->shapes,
 			    arena_printf(machine->arena, "%s", key), shape);
+	if (!give_type(machine, queue, shape))
+		return shape;
+	shape->credentials = credentials_for(charging, name, shape->bill.jobtype, walltime);
+	if (!queue->is_charged)
+		shape->bill.rates = (struct rates){ 0 };
 
 	struct arena scratch = { 0 };
 	struct placer placer = { &scratch, &machine->whole };
 	shape->total = resources_total(shape->resources);
-	shape->can_fit = place_on_empty(&placer, queue, shape->resources, NODE_READY);
+	shape->can_fit = place_on_empty(&placer, &shape->credentials, shape->resources, NODE_READY);
 	if (shape->can_fit) {
 		struct holding_list holdings = place_holdings(&placer);
 
-		shape->cores_held = holdings_cores(&holdings);
+		shape->bill.cores = shape->cores_held = holdings_cores(&holdings);
 	}
 	machine->arena->exhausted |= scratch.exhausted;
 	arena_free(&scratch);
@@ -145,10 +197,13 @@ static struct shape *admit_to(struct machine *machine, const struct trace_job *j
 		*reason = "wider than its queue allows";
 	else
 		*reason = NULL;
-	struct shape *shape = *reason ? NULL : shape_of(machine, job, name);
+	struct shape *shape = *reason ? NULL : shape_of(machine, job, queue, name, *walltime);
 	if (shape && shape->can_fit)
 		return shape;
-	*reason = *reason ? *reason : "does not fit on the nodes of its queue";
+	if (!*reason)
+		*reason = shape && !shape->credentials.queue ?
+				  "larger than any job type" :
+				  "does not fit on the nodes of its queue";
 	return NULL;
 }
 
@@ -183,8 +238,9 @@ const struct wait *machine_obstacle(struct machine *machine, struct shape *shape
 		struct placer placer = { &scratch, &machine->nodes };
 
 		shape->obstacle =
-			place_on_empty(&placer, shape->queue, shape->resources, NODE_READY) ? NULL :
-											      &away;
+			place_on_empty(&placer, &shape->credentials, shape->resources, NODE_READY) ?
+				NULL :
+				&away;
 		shape->judged = machine->changes;
 		machine->arena->exhausted |= scratch.exhausted;
 		arena_free(&scratch);

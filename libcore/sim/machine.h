@@ -7,11 +7,12 @@
 #include "libcore/policy/survey.h"
 #include "libcore/sim/trace.h"
 
-/* A request's resources, and whether they fit, in one queue. */
+/* A request's resources, and whether they fit, for jobs with the same credentials. */
 struct shape {
 	const struct resources *resources;
 	struct amount total;
-	const char *queue;
+	struct credentials credentials;
+	struct bill bill; /* with its type and rates */
 	int64_t cores_held;
 	bool can_fit;
 	const struct wait *obstacle; /* as of `judged` */

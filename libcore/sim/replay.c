@@ -1,6 +1,7 @@
 #include "libcore/sim/replay.h"
 
 #include "libcore/base/text.h"
+#include "libcore/model/cost.h"
 #include "libcore/policy/plan.h"
 #include "libcore/policy/quota.h"
 
@@ -88,6 +89,17 @@ static void enqueue(struct simulator *sim, size_t tag, const struct party *party
 	sim->in_line++;
 }
 
+static int64_t points_of(const struct trace_job *job, const struct shape *shape, int64_t run)
+{
+	if (rates_are_free(shape->bill.rates))
+		return 0;
+	return cost_reported(&(struct job){
+		.resources = *shape->resources,
+		.bill = shape->bill,
+		.used = { run * 1000, (int64_t)((double)job->busy * (double)job->cores *
+						(double)run * 1000) } });
+}
+
 static void arrive(struct simulator *sim)
 {
 	size_t tag = sim->arrived++;
@@ -112,8 +124,10 @@ static void arrive(struct simulator *sim)
 			NULL :
 			census_party(&sim->census,
 				     &(struct party_names){ { job->user, job->group, fate->project,
-							      ticket->shape->queue },
-							    job->qos });
+							      ticket->shape->credentials.queue },
+							    job->qos,
+							    ticket->shape->bill.jobtype,
+							    .walltime = ticket->walltime });
 	while (sim->submitted.n < sim->census.quotas.n && !sim->arena->exhausted)
 		list_add(sim->arena, &sim->submitted, (struct tally){ 0 });
 	if (party && ticket->shape && !sim->arena->exhausted &&
@@ -126,7 +140,8 @@ static void arrive(struct simulator *sim)
 		return;
 	}
 	fate->run = ticket->walltime ? MIN(job->run, ticket->walltime) : job->run;
-	fate->queue = party->queue;
+	fate->queue = party->credentials.queue;
+	fate->points = points_of(job, ticket->shape, fate->run);
 	fate->qos = party->qos->name;
 	sim->result->first_submit = MIN(sim->result->first_submit, fate->submit);
 	quota_count_submitted(sim->submitted.at, party, 1);

@@ -164,9 +164,11 @@ static void placement(void)
 	add_chunk(&awkward, 1, (struct amount){ 5 });
 	add_chunk(&awkward, 1, (struct amount){ 4 });
 	add_chunk(&awkward, 3, (struct amount){ 3 });
-	CHECK(place_check(arena, &scene.world.nodes, "q", &awkward, &(int64_t){ 0 }, err));
+	CHECK(place_check(arena, &scene.world.nodes, &(struct credentials){ "q" }, &awkward,
+			  &(int64_t){ 0 }, err));
 	add_chunk(&too_wide, 1, (struct amount){ 64 });
-	CHECK(!place_check(arena, &scene.world.nodes, "q", &too_wide, &(int64_t){ 0 }, err));
+	CHECK(!place_check(arena, &scene.world.nodes, &(struct credentials){ "q" }, &too_wide,
+			   &(int64_t){ 0 }, err));
 	CHECK_MENTIONS(err->text, "64 cores on one node, and the largest node has 8");
 
 	add_simple(&scene, 1, 0, 0);

@@ -419,7 +419,8 @@ static void check_leftovers(const struct trial *trial)
 
 	list_each (job, &world->jobs) {
 		int64_t cores = 0;
-		bool fits = place_check(arena, &world->nodes, "q", &job->resources, &cores, err);
+		bool fits = place_check(arena, &world->nodes, &(struct credentials){ "q" },
+					&job->resources, &cores, err);
 
 		HOLDS(trial, job->reservation || !fits || (trial->features & LIMITS && cores > 16));
 	}

@@ -4,6 +4,7 @@
 #include "libcore/dialect/pbs/launch.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/words.h"
+#include "libcore/dialect/quote.h"
 #include "libcore/model/explain.h"
 
 static const char *start_sentence(struct arena *arena, const struct reply *reply)
@@ -59,8 +60,7 @@ static void show_json(const struct reply *reply, const struct job_view *view, st
 	int_or_null(&json, "walltime_s", job->resources.walltime);
 	json_int(&json, "tasks", task_count(job));
 	int_or_null(&json, "max_running_tasks", job->array.limit);
-	json_literal(&json, "jobtype", "null");
-	json_int(&json, "points", 0);
+	cost_json(&json, reply);
 	json_text(&json, "select", pbs_select(arena, &job->resources));
 	json_text(&json, "place", pbs_place(arena, &job->resources));
 	json_text(&json, "output", path_of(arena, view, STREAM_OUTPUT));
@@ -113,7 +113,9 @@ void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out)
 		 resources->walltime ? format_duration(arena, resources->walltime) : "no limit");
 	add_line(out, "Output", path_of(arena, &view, STREAM_OUTPUT));
 	add_line(out, "Error", path_of(arena, &view, STREAM_ERROR));
-	add_line(out, "Cost", "no points are charged here");
+	if (*job->bill.jobtype)
+		add_line(out, "Type", job->bill.jobtype);
+	add_line(out, "Cost", cost_sentence(arena, reply));
 	add_line(out, "Start", start_sentence(arena, reply));
 	list_each (notice, &view.detail->notices)
 		add_line(out, "Notice", *notice);

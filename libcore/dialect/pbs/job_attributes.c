@@ -38,6 +38,7 @@ static void add_resources(struct attributes *list, const struct job *job)
 	if (resources->cpu_time)
 		attribute_add(list, "Resource_List.cput",
 			      format_duration(list->arena, resources->cpu_time));
+	attribute_add_text(list, "Resource_List.jobtype", job->bill.jobtype);
 	if (total.memory)
 		attribute_add(list, "Resource_List.mem", format_size(list->arena, total.memory));
 	if (resources_rank_count(resources))
@@ -189,7 +190,7 @@ struct attributes pbs_job_attributes(struct arena *arena, const struct job_view 
 		attribute_add_int(list, "Exit_status", pbs_exit_status(job));
 	attribute_add_text(list, "Submit_arguments", text_join(arena, &detail->arguments, " "));
 	add_array(list, view);
-	attribute_add_text(list, "qos", job->qos);
+	attribute_add_text(list, "qos", text_or(job->bill.demotion, job->qos));
 	add_date(list, "estimated.start_time", job->wait.estimate);
 	attribute_add_text(list, "project", text_or(job->project, PBS_DEFAULT_PROJECT));
 	return attributes;
