@@ -66,6 +66,8 @@ static bool read_times(const struct settings *settings, struct reservation *rese
 	if (!settings->end && !duration)
 		return fail(err, ERROR_USAGE,
 			    "say when it ends with -E, or how long it lasts with -D");
+	if (!settings->end && !settings->start)
+		reservation->start = 0; /* now by the head's clock, so that it loses no second */
 	if (!settings->end)
 		reservation->end = reservation->start + duration;
 	else if (duration && !settings->start)

@@ -48,7 +48,7 @@ example() {
 }
 
 @test "every key and section of the configuration is in tickq.conf(5)" {
-	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/{config,policy}.c)
+	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/{config,policy,charging}.c)
 	assert_all_listed tickq.conf.5 "$keys" "$(awk '/^\.(It|D1) Ic / { print $3 }' "$SOURCE/man/tickq.conf.5")"
 }
 
@@ -65,11 +65,13 @@ example() {
 	assert_equal "$(qsub --dry-run --json -- true | jq -r '.queue + " " + .project')" "long thesis"
 }
 
-@test "the examples of tickq.conf(5) are accepted" {
+@test "the examples of tickq.conf(5) and tickq-points(7) are accepted" {
 	example tickq.conf.5 1 >"$TICKQ_HOME/tickq.conf"
 	assert_equal "$(qsub --dry-run --json -- true | jq -r .walltime_s)" 3600
 	example tickq.conf.5 2 >"$TICKQ_HOME/tickq.conf"
 	assert_equal "$(pbsnodes -F json | jq '.nodes | length')" 6
+	example tickq-points.7 1 >"$TICKQ_HOME/tickq.conf"
+	assert_equal "$(qsub --dry-run --json -l walltime=2:00:00 -- true | jq .points)" 2
 }
 
 @test "the examples of qsub(1) run" {

@@ -10,3 +10,4 @@ load helpers
 @test "the share tree, placement and the plan" { "$TICKQ_BUILD/obj/tests/unit/test_policy"; }
 @test "what holds of every plan, in random worlds" { "$TICKQ_BUILD/obj/tests/unit/test_properties"; }
 @test "parts of a job, mail addresses and the roster" { "$TICKQ_BUILD/obj/tests/unit/test_cluster"; }
+@test "points, the ledger, job types and their nodes" { "$TICKQ_BUILD/obj/tests/unit/test_points"; }

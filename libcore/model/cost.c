@@ -48,7 +48,8 @@ static int64_t cost_of(const struct job *job, struct consumption used)
 		return 0;
 	/* The time that it takes to stop a job is the site's. */
 	if (job->resources.walltime)
-		wall_ms = MIN(wall_ms, job->resources.walltime * 1000);
+		wall_ms = MIN(wall_ms,
+			      MAX(job->resources.walltime, job->bill.former_walltime) * 1000);
 	int64_t elapsed = points_for(cost_hourly(job), wall_ms);
 	if (!job->bill.by_cpu)
 		return elapsed;

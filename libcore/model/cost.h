@@ -10,7 +10,7 @@ int64_t cost_hourly(const struct job *job);
 /* If it runs to the end of its walltime; NO_LIMIT if it has none and is not free. */
 int64_t cost_at_most(const struct job *job);
 
-/* Of the present run, by what its nodes last reported. It never exceeds cost_at_most. */
+/* Of the present run, by what its nodes last reported.  Time beyond its walltime is free. */
 int64_t cost_reported(const struct job *job);
 
 /* What a placed job has used by now: its last report, and the short time since. */

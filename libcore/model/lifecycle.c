@@ -84,7 +84,7 @@ static void forget_run(struct job *job)
 	job->used = (struct consumption){ 0 };
 	job->parts = (struct part_list){ 0 };
 	job->cores_held = job->started = job->session = job->signal_count = 0;
-	job->bill.prepaid = job->reported_ms = 0;
+	job->bill.prepaid = job->bill.former_walltime = job->reported_ms = 0;
 	job->bill.is_waived = false;
 }
 

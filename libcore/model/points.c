@@ -8,7 +8,7 @@ SCHEMA(rates, VALUE(1, rates, per_core), VALUE(2, rates, per_vnode), VALUE(3, ra
 SCHEMA(bill, VALUE(1, bill, jobtype), VALUE(2, bill, type_is_named), RECORD(3, bill, rates, rates),
        VALUE(4, bill, vnode_cores), VALUE(5, bill, cores), VALUE(6, bill, by_cpu),
        VALUE(7, bill, is_waived), VALUE(8, bill, prepaid), VALUE(9, bill, charged),
-       VALUE(10, bill, refunded), VALUE(11, bill, demotion));
+       VALUE(10, bill, refunded), VALUE(11, bill, demotion), VALUE(12, bill, former_walltime));
 
 bool rates_are_free(struct rates rates)
 {

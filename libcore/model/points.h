@@ -27,6 +27,8 @@ struct bill {
 	bool by_cpu;		   /* its cores are charged for the time that they are busy */
 	bool is_waived;		   /* the present or last run was lost to a node's failure */
 	int64_t prepaid;	   /* of the present run, in periods that have closed */
+	int64_t former_walltime;   /* the longest that the present run had before, which it may have
+				      used */
 	int64_t charged, refunded; /* over all its runs; an array has the sums of its tasks */
 	const char *demotion;	   /* the qos that it has while its project is out of points */
 };

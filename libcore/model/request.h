@@ -90,7 +90,7 @@ enum request_kind {
 	REQUEST_RERUN,
 	REQUEST_SHARES, /* the tree, the grants, and the priority of one job if it is named */
 	REQUEST_GRANT,
-	REQUEST_RESERVE, /* the submission says what for */
+	REQUEST_RESERVE, /* the submission says what for; with no start, the end counts from now */
 	REQUEST_RESERVATIONS,
 	REQUEST_UNRESERVE,
 	REQUEST_STANDING,  /* the caller's; or of the project that the submission names, or all with

@@ -212,7 +212,11 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 	if (!entering && call->is_manager && call->instance->kind == INSTANCE_SHARED)
 		rules.max_walltime = 0;
 	queue = &rules;
-	if (!job_is_placed(job))
+	if (job_is_placed(job))
+		job->bill.former_walltime =
+			MAX(job->bill.former_walltime,
+			    job->resources.walltime ? job->resources.walltime : DURATION_LIMIT);
+	else
 		amend_forget_type(call, job);
 	if (!amend_shape(arena, call, job, detail, err) ||
 	    !apply_walltime(arena, queue, entering, job, err))

@@ -104,6 +104,8 @@ bool handle_reserve(struct txn *txn, struct call *call, struct error *err)
 
 	codec_clear(&job_schema, &draft);
 	codec_clear(&job_detail_schema, &detail);
+	if (!made.start)
+		made.end = add_capped(txn->now, MAX(made.end, 0));
 	if (!check_request(call, &made, txn->now, err) ||
 	    !amend_shape(txn->arena, call, &draft, &detail, err) ||
 	    !call_world(txn, call, &world, err))
