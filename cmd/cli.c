@@ -4,11 +4,15 @@
 #include "libcore/base/file.h"
 #include "libcore/base/process.h"
 #include "libcore/base/product.h"
+#include "libcore/base/units.h"
 #include "libcore/dialect/pbs/words.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
+
+#define USUAL_WIDTH 80
 
 static bool write_output(struct bytes text, struct error *err)
 {
@@ -33,6 +37,22 @@ static void print_error_line(const char *prefix, const char *text)
 void cli_warn(const char *program, const char *text)
 {
 	print_error_line(program, text);
+}
+
+struct terminal cli_terminal(void)
+{
+	struct winsize size;
+	struct error ignored;
+	int64_t width;
+
+	if (!isatty(STDOUT_FILENO))
+		return (struct terminal){ 0 };
+	if (!parse_integer("COLUMNS", text_or(getenv("COLUMNS"), ""), 1, UINT16_MAX, &width,
+			   &ignored))
+		width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col :
+										      USUAL_WIDTH;
+	return (struct terminal){ (int)width, !text_given(getenv("NO_COLOR")) &&
+						      !text_is(getenv("TERM"), "dumb") };
 }
 
 static void report(struct cli *cli, const struct failure *failure)

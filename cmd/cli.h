@@ -7,6 +7,7 @@
 
 #include "libcore/base/options.h"
 #include "libcore/base/text.h"
+#include "libcore/dialect/site/grid.h"
 #include "libcore/dialect/view.h"
 #include "libcore/service/client.h"
 
@@ -44,6 +45,12 @@ MUST_CHECK bool cli_call(struct cli *cli, const struct request *request, struct 
 
 /* The same for a request about the jobs that the operands name. It can serve as a `run`. */
 MUST_CHECK bool cli_call_on_operands(struct cli *cli, void *request, struct error *err);
+
+/*
+ * Standard output as a terminal: COLUMNS or else its own width, and colour unless NO_COLOR or
+ * TERM=dumb forbids it. A file or a pipe has no width and no colour.
+ */
+struct terminal cli_terminal(void);
 
 /* One line on standard error, after the program's name, made safe for a terminal. */
 void cli_warn(const char *program, const char *text);

@@ -72,6 +72,20 @@ bool character_is_inert(int32_t character)
 	return !IS(character, active);
 }
 
+int character_width(int32_t character)
+{
+	return IS(character, combining) ? 0 : 1 + IS(character, wide);
+}
+
+int display_width(const char *text)
+{
+	int width = 0;
+
+	while (*text)
+		width += character_width(utf8_next(&text));
+	return width;
+}
+
 void display_escaped(struct buf *out, const char *text)
 {
 	while (*text) {
@@ -103,7 +117,7 @@ static int32_t next_in_cell(const char **text, int *columns)
 		return '?';
 	if (IS(character, blank))
 		return '_';
-	*columns = IS(character, combining) ? 0 : 1 + IS(character, wide);
+	*columns = character_width(character);
 	return character;
 }
 

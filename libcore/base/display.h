@@ -16,6 +16,10 @@ void utf8_add(struct buf *out, int32_t character);
 /* False for controls, line breaks and marks that reorder text. */
 bool character_is_inert(int32_t character);
 
+/* The columns that a terminal gives to what is inert. */
+int character_width(int32_t character);
+int display_width(const char *text);
+
 /* Writes what is not inert as \n, \t, \r or \xNN. */
 void display_escaped(struct buf *out, const char *text);
 
