@@ -51,8 +51,9 @@ struct terminal cli_terminal(void)
 			   &ignored))
 		width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col :
 										      USUAL_WIDTH;
-	return (struct terminal){ (int)width, !text_given(getenv("NO_COLOR")) &&
-						      !text_is(getenv("TERM"), "dumb") };
+	return (struct terminal){ (int)width,
+				  !text_given(getenv("NO_COLOR")) &&
+					  !text_is(text_or(getenv("TERM"), ""), "dumb") };
 }
 
 static void report(struct cli *cli, const struct failure *failure)
