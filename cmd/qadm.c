@@ -1,6 +1,7 @@
 #include "cmd/cli.h"
 #include "libcore/admin/check.h"
 #include "libcore/admin/enrol.h"
+#include "libcore/admin/frontend.h"
 #include "libcore/admin/init.h"
 #include "libcore/admin/recruit.h"
 #include "libcore/admin/upkeep.h"
@@ -9,6 +10,7 @@
 #include "libcore/base/file.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/ledger_layouts.h"
 #include "libcore/dialect/share_layouts.h"
 
 #include <unistd.h>
@@ -18,8 +20,8 @@ struct settings {
 	struct instance instance;
 	struct text_list operands; /* after the action's own words */
 	struct recruitment recruitment;
-	const char *duration, *until;
-	bool force, timer;
+	const char *duration, *until, *why;
+	bool force, timer, carry, all, json;
 };
 
 #define SETTING(member) STORED_IN(settings, member)
@@ -35,6 +37,10 @@ static const struct option options[] = {
 	  SETTING(recruitment.head) },
 	{ "--for", "DURATION", "tickets: how long they last (7d)", SETTING(duration) },
 	{ "--until", "DATE", "tickets: when they expire, as YYYY-MM-DD HH:MM", SETTING(until) },
+	{ "--why", "TEXT", "points: the reason, which the ledger keeps", SETTING(why) },
+	{ "--carry", NULL, "points period: projects keep what they have left", SETTING(carry) },
+	{ "--all", NULL, "points ledger: earlier periods too", SETTING(all) },
+	{ "--json", NULL, "points ledger: as one JSON object", SETTING(json) },
 	{ "--force", NULL, "replace an existing backup, or a spool that has unfinished jobs",
 	  SETTING(force) },
 	{ 0 },
@@ -165,6 +171,100 @@ static bool tickets(struct cli *cli, struct settings *settings, struct error *er
 	return true;
 }
 
+static bool post(struct cli *cli, const struct settings *settings, struct request request,
+		 struct error *err)
+{
+	struct reply reply;
+
+	request.kind = REQUEST_POST;
+	request.entry.why = settings->why;
+	if (!cli_call(cli, &request, &reply, err))
+		return false;
+	show_ledger_heading(&cli->out.text);
+	show_entries(&reply.entries, &cli->out.text);
+	list_each (funds, &reply.funds)
+		buf_printf(&cli->out.text, "Now %s.\n", funds_sentence(&cli->arena, funds));
+	return true;
+}
+
+static bool grant_or_revoke(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct posting entry = { .kind = ENTRY_GRANT, .project = settings->operands.at[0] };
+
+	if (!points_parse("points", settings->operands.at[1], 0, POINTS_LIMIT, &entry.amount, err))
+		return false;
+	if (text_is(cli->operands.words.at[1], "revoke"))
+		entry.amount = -entry.amount;
+	return post(cli, settings, (struct request){ .entry = entry }, err);
+}
+
+static bool refund(struct cli *cli, struct settings *settings, struct error *err)
+{
+	const struct text_list *words = &settings->operands;
+	struct request request = { .names = { words->at, 1 }, .entry.kind = ENTRY_REFUND };
+
+	return (words->n == 1 || points_parse("points", words->at[1], 1, POINTS_LIMIT,
+					      &request.entry.amount, err)) &&
+	       post(cli, settings, request, err);
+}
+
+static bool open_period(struct cli *cli, struct settings *settings, struct error *err)
+{
+	return post(cli, settings,
+		    (struct request){
+			    .entry = { .kind = ENTRY_PERIOD, .period = settings->operands.at[0] },
+			    .carry_over = settings->carry },
+		    err);
+}
+
+static bool list_ledger(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct request request = { .kind = REQUEST_LEDGER,
+				   .projects = settings->operands,
+				   .entry.serial = settings->all };
+	struct json json = { .out = &cli->out.text };
+	struct reply reply;
+
+	if (settings->json) {
+		json_open(&json, NULL, '{');
+		json_open(&json, "entries", '[');
+	} else {
+		show_ledger_heading(json.out);
+	}
+	for (;; request.entry.serial = reply.entries.at[LEDGER_PAGE - 1].serial + 1) {
+		if (!cli_call(cli, &request, &reply, err))
+			return false;
+		if (settings->json)
+			show_entries_json(&reply.entries, &json);
+		else
+			show_entries(&reply.entries, json.out);
+		if (reply.entries.n < LEDGER_PAGE)
+			break;
+		if (!sink_flush(&cli->out, err))
+			return false;
+	}
+	if (settings->json) {
+		json_close(&json, ']');
+		json_close(&json, '}');
+	}
+	return true;
+}
+
+static bool import(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct buf *out = &cli->out.text;
+	struct importation outcome;
+
+	if (!frontend_import(&settings->instance, &cli->arena, &settings->operands, &outcome, err))
+		return false;
+	if (outcome.entries.n)
+		show_ledger_heading(out);
+	show_entries(&outcome.entries, out);
+	buf_printf(out, "Processes: %" PRId64 " new, %" PRId64 " imported before.\n", outcome.fresh,
+		   outcome.seen);
+	return true;
+}
+
 static const struct action {
 	const char *word, *second_word;
 	size_t least, most;  /* operands */
@@ -177,6 +277,12 @@ static const struct action {
 	{ "node", "enrol", 0, 0, "", false, enrol },
 	{ "check", NULL, 0, 0, "", true, check },
 	{ "tickets", NULL, 0, 3, "--for --until", false, tickets },
+	{ "points", "grant", 2, 2, "--why", false, grant_or_revoke },
+	{ "points", "revoke", 2, 2, "--why", false, grant_or_revoke },
+	{ "points", "refund", 1, 2, "--why", false, refund },
+	{ "points", "period", 1, 1, "--why --carry", false, open_period },
+	{ "points", "ledger", 0, SIZE_MAX, "--all --json", false, list_ledger },
+	{ "points", "import", 1, SIZE_MAX, "", true, import },
 	{ "backup", NULL, 1, 1, "--force", true, backup },
 	{ "restore", NULL, 1, 1, "--force", true, restore },
 };
@@ -217,19 +323,25 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		settings->operands = (struct text_list){ words->at + own, words->n - own };
 		return perform(cli, action, settings, err);
 	}
+	if (words->n && text_is(words->at[0], "points"))
+		return fail(err, ERROR_USAGE,
+			    "after points, say grant or revoke PROJECT POINTS, refund JOB "
+			    "[POINTS], period NAME, ledger [PROJECT]... or import FILE...");
 	return fail(err, ERROR_USAGE,
-		    "say init, check, tickets or node add HOST; or say backup or restore, and name "
-		    "one file");
+		    "say init, check, tickets, points or node add HOST; or say backup or restore, "
+		    "and name one file");
 }
 
 int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "qadm",
-		.usage = "[OPTION]... init | node add [USER@]HOST... | check | tickets "
-			 "[user|project|job NAME N] | backup FILE | "
-			 "restore FILE",
-		.summary = "Set up a shared instance, check one, grant tickets, or copy the spool.",
+		.usage =
+			"[OPTION]... init | node add [USER@]HOST... | check | tickets "
+			"[user|project|job NAME N] | points "
+			"grant|revoke|refund|period|ledger|import ... | backup FILE | restore FILE",
+		.summary = "Set up a shared instance, check one, grant tickets or points, or copy "
+			   "the spool.",
 		.options = { options },
 		.is_native = true,
 		.run = run,

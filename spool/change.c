@@ -22,19 +22,24 @@ static bool record_usage(struct txn *txn, const struct job *run, int64_t ended, 
 	return usage_charge(txn, &charge, err);
 }
 
+static bool array_of(struct txn *txn, const struct job *task, struct job *parent, struct error *err)
+{
+	bool found;
+
+	return job_find(txn, (struct job_id){ task->id.number, NO_INDEX }, parent, &found, err) &&
+	       (found ||
+		fail(err, ERROR_SYSTEM, "the spool has a task of job %" PRId64 ", but not the job",
+		     task->id.number));
+}
+
 static bool count_in_array(struct txn *txn, const struct job *task, bool was_placed, int64_t charge,
 			   int64_t when_ms, struct error *err)
 {
 	struct job parent;
 	struct array *array = &parent.array;
-	bool found;
 
-	if (!job_find(txn, (struct job_id){ task->id.number, NO_INDEX }, &parent, &found, err))
+	if (!array_of(txn, task, &parent, err))
 		return false;
-	if (!found)
-		return fail(err, ERROR_SYSTEM,
-			    "the spool has a task of job %" PRId64 ", but not the job",
-			    task->id.number);
 	if (task->revision == 1) {
 		array->untouched = indices_without(txn->arena, &array->untouched, task->id.index);
 		array->live++;
@@ -83,6 +88,28 @@ bool job_change(struct txn *txn, struct job *job, enum event_kind event, const c
 		struct error *err)
 {
 	return change_at(txn, job, event, text, txn->now_ms, err);
+}
+
+bool jobs_charge_so_far(struct txn *txn, const char *why, struct error *err)
+{
+	struct job_list placed = { 0 };
+	struct job parent;
+	int64_t charge;
+
+	if (!jobs_placed(txn, &placed, err))
+		return false;
+	list_each (job, &placed) {
+		if (!ledger_charge_run(txn, job, why, &charge, err) || !job_store(txn, job, err))
+			return false;
+		if (!job_is_task(job))
+			continue;
+		if (!array_of(txn, job, &parent, err))
+			return false;
+		parent.bill.charged += charge;
+		if (!job_store(txn, &parent, err))
+			return false;
+	}
+	return true;
 }
 
 static void drop_untouched(struct array *array)

@@ -20,6 +20,9 @@ MUST_CHECK bool job_end(struct txn *txn, struct job *job, struct ending ending, 
 /* Ends a pending job, and asks for the end of one that runs, or of an array's tasks. */
 MUST_CHECK bool job_stop(struct txn *txn, struct job *job, const char *why, struct error *err);
 
+/* Charges every run under way for what its nodes have reported. */
+MUST_CHECK bool jobs_charge_so_far(struct txn *txn, const char *why, struct error *err);
+
 /* Whether job_settle would do anything. `live` holds all live jobs, and spares looking them up. */
 MUST_CHECK bool job_is_unsettled(struct txn *txn, const struct job_list *live,
 				 const struct job *job, bool *unsettled, struct error *err);

@@ -181,6 +181,36 @@ bool ledger_period(struct txn *txn, struct posting *period, struct error *err)
 	return ok;
 }
 
+bool ledger_length(struct txn *txn, int64_t *length, struct error *err)
+{
+	struct ledger_head head;
+	bool ok = head_load(txn, &head, err);
+
+	*length = head.last_serial;
+	return ok;
+}
+
+struct import {
+	int64_t records;
+};
+
+SCHEMA(import, VALUE(1, import, records));
+
+bool import_load(struct txn *txn, struct bytes first, int64_t *records, struct error *err)
+{
+	struct import import = { 0 };
+	bool found, ok = table_get(txn, TABLE_IMPORTS, first, &import_schema, &import, &found, err);
+
+	*records = import.records;
+	return ok;
+}
+
+bool import_store(struct txn *txn, struct bytes first, int64_t records, struct error *err)
+{
+	return table_put(txn, TABLE_IMPORTS, first, &import_schema, &(struct import){ records },
+			 err);
+}
+
 struct ledger_walk {
 	entry_visitor *visit;
 	void *context;
@@ -191,8 +221,7 @@ static bool visit_entry(struct txn *txn, void *entry, void *context, bool *stop,
 	const struct ledger_walk *walk = context;
 
 	(void)txn;
-	*stop = false;
-	return walk->visit(entry, walk->context, err);
+	return walk->visit(entry, walk->context, stop, err);
 }
 
 bool ledger_walk(struct txn *txn, int64_t serial, entry_visitor *visit, void *context,

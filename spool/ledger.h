@@ -23,10 +23,21 @@ MUST_CHECK bool ledger_charge_run(struct txn *txn, struct job *job, const char *
 /* The entry that opened the present period; its serial is 0 if none has. */
 MUST_CHECK bool ledger_period(struct txn *txn, struct posting *period, struct error *err);
 
-/* Visits the entries from that serial on. An entry lasts for that call only. */
-typedef bool entry_visitor(const struct posting *entry, void *context, struct error *err);
+/* Visits the entries from that serial on, until `*stop` is set. An entry lasts for that call only.
+ */
+typedef bool entry_visitor(const struct posting *entry, void *context, bool *stop,
+			   struct error *err);
 MUST_CHECK bool ledger_walk(struct txn *txn, int64_t serial, entry_visitor *visit, void *context,
 			    struct error *err);
+
+/* The serial that the last entry was given. */
+MUST_CHECK bool ledger_length(struct txn *txn, int64_t *length, struct error *err);
+
+/* How many records of an accounting file, which is known by its first, have been charged. */
+MUST_CHECK bool import_load(struct txn *txn, struct bytes first, int64_t *records,
+			    struct error *err);
+MUST_CHECK bool import_store(struct txn *txn, struct bytes first, int64_t records,
+			     struct error *err);
 
 /* Of one project, or with NULL of all; sorted. */
 MUST_CHECK bool balances_load(struct txn *txn, const char *project, struct balance_list *balances,

@@ -25,7 +25,7 @@ enum table {
 	TABLE_RESERVATIONS, /* number -> reservation */
 	TABLE_LEDGER,	    /* serial -> entry */
 	TABLE_BALANCES,	    /* project, NUL, user -> balance */
-	TABLE_IMPORTS,	    /* name of an accounting file -> how much of it is charged */
+	TABLE_IMPORTS,	    /* first record of an accounting file -> how much of it is charged */
 	TABLE_SAMPLES,	    /* date -> how the machine was used */
 	TABLE_COUNT
 };

@@ -157,9 +157,7 @@ is_bad() { quiet_site "$1" && refuses 'qsub --dry-run -- true' 1 "tickq.conf:5" 
 	END
 }
 
-# At this rate a core costs a point each millisecond.
-dear_site() { quiet_site 'points_per_core = 3600000' 'default_project = "p"' "$@"; }
-points_left() { quote ncpus=1 .points_left "$@"; }
+points_left() { quote ncpus=1 .points_left; }
 
 @test "a run is charged once, by elapsed time, or by CPU time where its class says so" {
 	dear_site 'project "p" { points = 1000000 }' 'queue "paid" { }' 'queue "free" { charged = false }'

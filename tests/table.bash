@@ -45,6 +45,9 @@ quiet_site() {
 		'node "localhost" { cores = 8  memory = "32gb"  gpus = 2 }' "$@"
 }
 
+# dear_site LINE...: one on which a core costs a point each millisecond, to project p by default.
+dear_site() { quiet_site 'points_per_core = 3600000' 'default_project = "p"' "$@"; }
+
 # after_pass COMMAND...: for wait_until, on a quiet site.
 after_pass() { sched && "$@"; }
 

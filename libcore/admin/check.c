@@ -1,5 +1,6 @@
 #include "libcore/admin/check.h"
 
+#include "libcore/admin/audit.h"
 #include "libcore/admin/probe.h"
 #include "libcore/admin/provision.h"
 #include "libcore/base/clock.h"
@@ -27,6 +28,7 @@ struct checker {
 	struct finding_list *findings;
 	struct bytes good_config;
 	size_t live_jobs;
+	struct ledger_audit ledger;
 };
 
 #define NOTE(checker, severity, cure, ...) \
@@ -91,7 +93,8 @@ static bool read_spool(struct txn *txn, void *context, struct error *err)
 	if (!jobs_live(txn, EVERY_JOB, &live, err))
 		return false;
 	checker->live_jobs = live.n;
-	return good_config_load(txn, &checker->good_config, err);
+	return good_config_load(txn, &checker->good_config, err) &&
+	       ledger_audit(txn, &checker->ledger, err);
 }
 
 static void check_spool(struct checker *checker)
@@ -123,6 +126,17 @@ static void check_spool(struct checker *checker)
 			     "",
 		     "%s", err.text);
 	spool_close(spool);
+}
+
+static void check_ledger(struct checker *checker)
+{
+	list_each (fault, &checker->ledger.faults)
+		NOTE(checker, FINDING_PROBLEM, "the spool is damaged; restore a backup", "%s",
+		     *fault);
+	if (checker->ledger.entries && !checker->ledger.faults.n)
+		NOTE(checker, FINDING_OK, "",
+		     "the balances of points equal the ledger, which has %" PRId64 " entr%s",
+		     checker->ledger.entries, checker->ledger.entries == 1 ? "y" : "ies");
 }
 
 static bool cron_is_running(struct arena *arena)
@@ -220,6 +234,7 @@ bool check_instance(struct arena *arena, const struct instance *instance,
 			return false;
 	}
 	check_spool(&checker);
+	check_ledger(&checker);
 	check_passes(&checker, started_since);
 	if (check_config(&checker, &config))
 		probe_nodes(arena, instance, &config, &config.nodes, findings);

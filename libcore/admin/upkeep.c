@@ -1,12 +1,9 @@
 #include "libcore/admin/upkeep.h"
 
-#include "libcore/admin/admin.h"
-#include "libcore/base/file.h"
+#include "libcore/admin/session.h"
 #include "libcore/base/text.h"
-#include "libcore/service/wake.h"
 #include "spool/backup.h"
 #include "spool/change.h"
-#include "spool/journal.h"
 #include "spool/site.h"
 
 #include <unistd.h>
@@ -21,46 +18,6 @@ struct restore {
 	struct restoration *outcome;
 };
 
-struct session {
-	const struct instance *instance;
-	struct account site;
-	const struct account *keeper; /* whose the spool's files are, unless ours */
-	struct spool *spool;
-};
-
-/* Root reads and writes the backup, but must leave no file of its own in the spool or the log. */
-static bool open_session(struct session *session, struct arena *arena, const char *action,
-			 struct error *err)
-{
-	const struct instance *instance = session->instance;
-
-	if (instance->kind == INSTANCE_SHARED) {
-		if (!admin_require_root(action, err) ||
-		    !admin_site_account(arena, &session->site, err))
-			return false;
-		if (!is_folder(instance->spool_folder))
-			return fail(err, ERROR_SYSTEM, "%s is missing; run qadm init first",
-				    instance->spool_folder);
-		session->keeper = &session->site;
-	}
-	bool ok = account_visit(session->keeper, err) &&
-		  spool_open(arena, &(struct spool_options){ instance->spool_folder },
-			     &session->spool, err);
-	return account_return(session->keeper, err) && ok;
-}
-
-static void close_session(struct session *session, struct arena *arena, const char *deed)
-{
-	struct error ignored;
-
-	spool_close(session->spool);
-	if (deed && account_visit(session->keeper, &ignored)) {
-		journal_append(session->instance->log_path, deed);
-		scheduler_ring(arena, session->instance, false);
-	}
-	BEST_EFFORT(account_return(session->keeper, &ignored));
-}
-
 bool upkeep_backup(const struct instance *instance, struct arena *arena, const char *path,
 		   bool force, struct error *err)
 {
@@ -69,9 +26,9 @@ bool upkeep_backup(const struct instance *instance, struct arena *arena, const c
 	if (!force && access(path, F_OK) == 0)
 		return fail(err, ERROR_SYSTEM,
 			    "%s exists; name another file, or add --force to replace it", path);
-	bool ok = open_session(&session, arena, "backup", err) &&
+	bool ok = session_open(&session, arena, "backup", err) &&
 		  spool_backup(session.spool, arena, path, err);
-	close_session(&session, arena,
+	session_close(&session, arena,
 		      ok ? arena_printf(arena, "the spool was copied to %s", path) : NULL);
 	return ok;
 }
@@ -146,12 +103,12 @@ bool upkeep_restore(const struct instance *instance, struct arena *arena, const 
 	struct restore restore = { .path = path, .force = force, .outcome = outcome };
 	struct session session = { instance };
 	struct bytes text;
-	bool ok = open_session(&session, arena, "restore", err) &&
+	bool ok = session_open(&session, arena, "restore", err) &&
 		  instance_read_config(arena, instance, &text, err) &&
 		  instance_parse_config(arena, instance, text, &restore.config, err) &&
 		  spool_write(session.spool, arena, restore_and_hold, &restore, err);
 
-	close_session(
+	session_close(
 		&session, arena,
 		ok ? arena_printf(
 			     arena,

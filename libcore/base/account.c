@@ -79,6 +79,16 @@ const char *group_name(struct arena *arena, gid_t gid)
 	return entry ? arena_printf(arena, "%s", entry->gr_name) : format_integer(arena, gid);
 }
 
+struct text_list account_identities(struct arena *arena, const struct account *account)
+{
+	struct text_list identities = { 0 };
+
+	list_add(arena, &identities, account->name);
+	list_each (gid, &account->groups)
+		list_add(arena, &identities, arena_printf(arena, "@%s", group_name(arena, *gid)));
+	return identities;
+}
+
 bool uid_is_ordinary(struct arena *arena, uid_t uid)
 {
 	const char *at = strstr(file_peek(arena, "/etc/login.defs"), "\nUID_MIN");

@@ -23,6 +23,9 @@ MUST_CHECK bool account_by_id(struct arena *arena, uid_t uid, struct account *ac
 MUST_CHECK bool account_load_groups(struct arena *arena, struct account *account,
 				    struct error *err);
 
+/* Its name, and @GROUP for each of the groups that are loaded. */
+struct text_list account_identities(struct arena *arena, const struct account *account);
+
 /* Whether it has that group, by name; if so, `gid` is set. */
 bool account_has_group(const struct account *account, const char *group, gid_t *gid);
 

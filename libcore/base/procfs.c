@@ -169,6 +169,19 @@ int64_t procfs_own_memory(struct arena *arena, pid_t pid)
 	return share < 0 ? -1 : share - MAX(files, 0);
 }
 
+bool procfs_user(struct arena *arena, pid_t pid, uid_t *uid)
+{
+	const char *line = strstr(
+			   file_peek(arena, arena_printf(arena, "/proc/%d/status", (int)pid)),
+			   "\nUid:\t"),
+		   *digits = line ? line + strlen("\nUid:\t") : "";
+	int64_t number = 0;
+	bool ok = scan_digits(&digits, &number);
+
+	*uid = (uid_t)number;
+	return ok;
+}
+
 bool procfs_program_is_gone(pid_t pid)
 {
 	struct stat program;

@@ -26,6 +26,9 @@ void procfs_add_descendants(struct arena *arena, struct process_list *family);
 /* Whether the text occurs in one of the process's files, such as "environ" or "cmdline". */
 bool procfs_mentions(struct arena *arena, pid_t pid, const char *file, const char *text);
 
+/* Its real user. */
+MUST_CHECK bool procfs_user(struct arena *arena, pid_t pid, uid_t *uid);
+
 /* Resident bytes that the kernel could not simply drop, shared pages counted in part; or -1. */
 int64_t procfs_own_memory(struct arena *arena, pid_t pid);
 

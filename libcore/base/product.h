@@ -18,6 +18,7 @@
 
 #define GATE_PROGRAM "tickq-gate"
 #define SITE_AGENT_PROGRAM "tickq-site-agent"
+#define SHEPHERD_PROGRAM "tickq-shepherd"
 
 extern const char product_version[];
 

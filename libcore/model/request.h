@@ -25,6 +25,7 @@
 #define REQUEST_LIMIT ((size_t)(32 * MIB)) /* encoded */
 #define PRIORITY_LEAST (-1024)
 #define PRIORITY_MOST 1023
+#define LEDGER_PAGE 5000 /* entries in one reply */
 
 struct wanted_dependency {
 	enum dependency_kind kind;
@@ -100,7 +101,7 @@ enum request_kind {
 	REQUEST_HISTORY,   /* the jobs that ended from `since` up to `until` */
 	REQUEST_CHRONICLE, /* the same for a report, with how the machine was used */
 	REQUEST_POST,	   /* the entry: a grant, a refund of the named job, or a new period */
-	REQUEST_LEDGER,
+	REQUEST_LEDGER, /* a page of it, from the entry's serial on; from 0, the present period */
 	REQUEST_KIND_COUNT
 };
 

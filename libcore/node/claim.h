@@ -22,8 +22,6 @@
 #include "libcore/model/orders.h"
 #include "libcore/node/hook.h"
 
-#define SHEPHERD_PROGRAM "tickq-shepherd"
-
 /* On a shepherd's bell. The second needs no room on the disk. */
 enum { RING_CONTROL = 1 << 0, RING_STOP = 1 << 1 };
 

@@ -1,6 +1,7 @@
 #include "libcore/node/family.h"
 
 #include "libcore/base/clock.h"
+#include "libcore/base/product.h"
 #include "libcore/base/text.h"
 #include "libcore/node/owner.h"
 

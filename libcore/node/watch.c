@@ -3,6 +3,7 @@
 #include "libcore/base/clock.h"
 #include "libcore/base/file.h"
 #include "libcore/base/lock.h"
+#include "libcore/base/product.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/node/cgroup.h"

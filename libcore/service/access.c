@@ -44,14 +44,11 @@ bool access_identify(struct call *call, struct error *err)
 {
 	struct account account = *call->account;
 
-	list_add(call->arena, &call->identities, call->caller);
 	if (call->request.kind == REQUEST_SUBMIT || !call->writes)
 		call->group = group_name(call->arena, account.gid);
 	if (groups_matter(call) && !account_load_groups(call->arena, &account, err))
 		return false;
-	list_each (gid, &account.groups)
-		list_add(call->arena, &call->identities,
-			 arena_printf(call->arena, "@%s", group_name(call->arena, *gid)));
+	call->identities = account_identities(call->arena, &account);
 	call->is_manager = call->instance->kind == INSTANCE_PERSONAL || !account.uid ||
 			   (call->config.managers.n && access_admits(call, &call->config.managers));
 	list_projects(call);
