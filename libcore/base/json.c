@@ -88,6 +88,22 @@ void json_literal(struct json *json, const char *key, const char *literal)
 	buf_puts(json->out, literal);
 }
 
+void json_text_or_null(struct json *json, const char *key, const char *value)
+{
+	if (value && *value)
+		json_text(json, key, value);
+	else
+		json_literal(json, key, "null");
+}
+
+void json_int_or_null(struct json *json, const char *key, int64_t value)
+{
+	if (value)
+		json_int(json, key, value);
+	else
+		json_literal(json, key, "null");
+}
+
 void json_real(struct json *json, const char *key, double value, int decimals)
 {
 	json_literal(json, key,

@@ -21,6 +21,9 @@ void json_close(struct json *json, char bracket);
 void json_text(struct json *json, const char *key, const char *value);
 void json_texts(struct json *json, const char *key, const struct text_list *values);
 void json_int(struct json *json, const char *key, int64_t value);
+/* null for empty text, or for 0. */
+void json_text_or_null(struct json *json, const char *key, const char *value);
+void json_int_or_null(struct json *json, const char *key, int64_t value);
 /* To so many decimal places; null if it is not finite. */
 void json_real(struct json *json, const char *key, double value, int decimals);
 

@@ -37,10 +37,7 @@ void cost_json(struct json *json, const struct reply *reply)
 	struct arena *arena = json->out->arena;
 	int64_t most = worst_case(job);
 
-	if (*job->bill.jobtype)
-		json_text(json, "jobtype", job->bill.jobtype);
-	else
-		json_literal(json, "jobtype", "null");
+	json_text_or_null(json, "jobtype", job->bill.jobtype);
 	json_literal(json, "points", most == NO_LIMIT ? "null" : points_literal(arena, most));
 	json_literal(json, "points_per_hour", points_literal(arena, cost_hourly(job)));
 	json_literal(json, "points_left",

@@ -20,7 +20,7 @@ SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_
 
 SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available),
        VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, subject),
-       CHOICE(6, wait, measure, MEASURE_COUNT));
+       CHOICE(6, wait, measure, MEASURE_COUNT), CHOICE(7, wait, holder, HOLDER_KIND_COUNT));
 
 SCHEMA(age, VALUE(1, age, since), VALUE(2, age, paused_at));
 
@@ -108,15 +108,18 @@ const struct dependency *job_awaited(const struct job *job)
 	return NULL;
 }
 
+int64_t job_unstarted(const struct job *job)
+{
+	return job_is_array(job) ? indices_count(&job->array.untouched) : job->state == JOB_PENDING;
+}
+
 int64_t job_startable(const struct job *job, int64_t now)
 {
 	if (job->holds || job->not_before > now || job_awaited(job))
 		return 0;
-	if (!job_is_array(job))
-		return job->state == JOB_PENDING;
-	int64_t untouched = indices_count(&job->array.untouched);
-	return job->array.limit ? MAX(0, MIN(untouched, job->array.limit - job->array.live)) :
-				  untouched;
+	int64_t unstarted = job_unstarted(job);
+	return job->array.limit ? MAX(0, MIN(unstarted, job->array.limit - job->array.live)) :
+				  unstarted;
 }
 
 struct job job_task_of(const struct job *array, int64_t index)

@@ -99,11 +99,12 @@ enum wait_cause {
 /* Why the last pass did not start an eligible job. */
 struct wait {
 	enum wait_cause cause;
-	enum measure measure; /* of the limit that blocks it */
-	int64_t available;    /* of what it lacks; or the limit; or when a window opens */
-	int64_t ahead;	      /* the number of the job that it must not delay */
-	int64_t estimate;     /* of its start */
-	const char *subject;  /* the node, counted resource, holder or window in question */
+	enum measure measure;	 /* of the limit that blocks it */
+	int64_t available;	 /* of what it lacks; or the limit; or when a window opens */
+	int64_t ahead;		 /* the number of the job that it must not delay */
+	int64_t estimate;	 /* of its start */
+	const char *subject;	 /* the node, counted resource, holder or window in question */
+	enum holder_kind holder; /* of the limit */
 };
 
 /* Its effective wait, which stands still while it is blocked. */
@@ -224,6 +225,9 @@ bool job_succeeded(const struct job *job);
 
 /* The first dependency that is not yet met, or NULL. */
 const struct dependency *job_awaited(const struct job *job);
+
+/* The runs that have yet to begin: 0 or 1, or the tasks of an array that have no record. */
+int64_t job_unstarted(const struct job *job);
 
 /* How many starts it could take now: 0 or 1, or more for an array. */
 int64_t job_startable(const struct job *job, int64_t now);

@@ -8,6 +8,7 @@
 #include "libcore/model/node.h"
 #include "libcore/model/reservation.h"
 #include "libcore/model/standing.h"
+#include "libcore/model/summary.h"
 #include "libcore/model/visit.h"
 
 #define SCRIPT_LIMIT ((size_t)(16 * MIB))
@@ -102,6 +103,7 @@ enum request_kind {
 	REQUEST_CHRONICLE, /* the same for a report, with how the machine was used */
 	REQUEST_POST,	   /* the entry: a grant, a refund of the named job, or a new period */
 	REQUEST_LEDGER, /* a page of it, from the entry's serial on; from 0, the present period */
+	REQUEST_LIVE, /* unfinished jobs and tasks, with reasons from a plan that is made now */
 	REQUEST_KIND_COUNT
 };
 
@@ -209,6 +211,8 @@ struct reply {
 	struct posting_list entries;
 	struct advice advice;
 	struct chronicle chronicle;
+	struct machine_summary summary;
+	struct text_list changed; /* the ids of the jobs that a change was made to */
 };
 
 extern const struct schema submission_schema, request_schema, reply_schema;

@@ -99,7 +99,7 @@ static void add_quota(struct census *census, struct party *party, enum holder_ki
 		quota = arena_alloc(census->arena, 1, sizeof *quota);
 		if (!quota || !list_reserve(census->arena, &census->quotas, 1))
 			return;
-		*quota = (struct quota){ holder, census->quotas.n, limits };
+		*quota = (struct quota){ holder, census->quotas.n, limits, kind };
 		list_add(census->arena, &census->quotas, quota);
 		namemap_put(census->arena, &census->known, holder, quota);
 	}

@@ -25,6 +25,7 @@ struct quota {
 	const char *holder; /* such as "user alice" */
 	size_t place;
 	struct limits limits;
+	enum holder_kind kind;
 };
 
 /* All that jobs with the same names have in common. */

@@ -51,7 +51,8 @@ bool quota_may_run(const struct tally *tallies, const struct party *party, int64
 				    most[measure])
 				continue;
 			*wait = (struct wait){ soft ? WAIT_SOFT_LIMIT : WAIT_HARD_LIMIT, measure,
-					       most[measure], .subject = quota->holder };
+					       most[measure], .subject = quota->holder,
+					       .holder = quota->kind };
 			return false;
 		}
 	}
@@ -66,7 +67,7 @@ bool quota_may_queue(const struct tally *tallies, const struct party *party, str
 		if (tallies[quota->place].eligible >= quota->limits.eligible) {
 			*wait = (struct wait){ WAIT_ELIGIBLE_LIMIT,
 					       .available = quota->limits.eligible,
-					       .subject = quota->holder };
+					       .subject = quota->holder, .holder = quota->kind };
 			return false;
 		}
 	}

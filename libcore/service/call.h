@@ -5,7 +5,7 @@
 
 #include "libcore/base/account.h"
 #include "libcore/config/instance.h"
-#include "libcore/policy/survey.h"
+#include "libcore/policy/assign.h"
 #include "spool/spool.h"
 
 /* How long a user of a shared instance may hold the spool's lock. */
@@ -37,7 +37,7 @@ typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
 handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_await, handle_trace,
 	handle_queues, handle_nodes, handle_mark_nodes, handle_shares, handle_grant, handle_reserve,
 	handle_reservations, handle_unreserve, handle_standing, handle_summary, handle_advice,
-	handle_history, handle_chronicle, handle_post, handle_ledger;
+	handle_history, handle_chronicle, handle_post, handle_ledger, handle_live;
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own
@@ -58,6 +58,16 @@ MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
 /* All that a plan needs, supposing that every node of known size that is not down would answer. */
 MUST_CHECK bool call_world(struct txn *txn, const struct call *call, struct world *world,
 			   struct error *err);
+
+/* What a pass would decide now, with reasons. It points into itself, and into the world. */
+struct forecast {
+	struct survey survey;
+	struct plan plan;
+	const struct aftermath *aftermath;
+};
+
+MUST_CHECK bool call_forecast(struct txn *txn, const struct call *call, const struct world *world,
+			      struct forecast *forecast, struct error *err);
 
 /* As far as the nodes have reported, which is what the rules go by. Only a limited one's are
  * complete. */

@@ -232,6 +232,9 @@ static bool act_and_note(struct txn *txn, struct call *call, struct job *job, st
 	bool ok = act_on(txn, call, job, err);
 
 	call->changed |= ok;
+	if (ok)
+		list_add(call->arena, &call->reply.changed,
+			 job_label(call->arena, job, call->reply.server));
 	return ok;
 }
 

@@ -45,14 +45,30 @@ static bool list_named(struct txn *txn, struct call *call, struct job *job, stru
 	return !call_wants_job(call, job) || add_job(txn, call, job, err);
 }
 
+static bool check_queue(struct txn *txn, const struct call *call, const char *name,
+			struct error *err)
+{
+	return text_is(name, "default") || reservation_number(name) ||
+	       call_queue(txn->arena, call, name, err);
+}
+
+static bool is_wanted(const struct call *call, const struct job *job)
+{
+	const struct text_list *queues = &call->request.queues;
+
+	return (!queues->n || text_listed(queues, job->queue) ||
+		(text_listed(queues, "default") &&
+		 text_is(job->queue, call->config.any_queue.name))) &&
+	       call_wants_job(call, job);
+}
+
 static bool list_all(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct request *request = &call->request;
 	struct job_list all = { 0 };
 
 	list_each (queue, &request->queues)
-		if (!text_is(*queue, "default") && !reservation_number(*queue) &&
-		    !call_queue(txn->arena, call, *queue, err))
+		if (!check_queue(txn, call, *queue, err))
 			call_add_failure(call, "", err);
 	if (!jobs_live(txn, EVERY_JOB, &all, err) ||
 	    (request->history && !jobs_finished(txn, EVERY_JOB, &all, err)))
@@ -61,15 +77,9 @@ static bool list_all(struct txn *txn, struct call *call, struct error *err)
 		list_sort(&all, by_id);
 	if (!list_reserve(txn->arena, &call->reply.jobs, all.n))
 		return out_of_memory(err);
-	list_each (job, &all) {
-		bool in_queue = !request->queues.n || text_listed(&request->queues, job->queue) ||
-				(text_listed(&request->queues, "default") &&
-				 text_is(job->queue, call->config.any_queue.name));
-
-		if (!job_is_task(job) && in_queue && call_wants_job(call, job) &&
-		    !add_job(txn, call, job, err))
+	list_each (job, &all)
+		if (!job_is_task(job) && is_wanted(call, job) && !add_job(txn, call, job, err))
 			return false;
-	}
 	return true;
 }
 
@@ -134,6 +144,45 @@ bool handle_list(struct txn *txn, struct call *call, struct error *err)
 	if (!request->details)
 		trim_dependencies(&call->reply.jobs);
 	return !request->details || add_details(txn, call, err);
+}
+
+/* A job that would start is left with no reason, unless sched knows that its node is silent. */
+static bool refresh_reasons(struct txn *txn, const struct call *call, const struct world *world,
+			    struct error *err)
+{
+	struct forecast forecast;
+
+	if (!call_forecast(txn, call, world, &forecast, err))
+		return false;
+	for (size_t i = 0; i < world->jobs.n; i++) {
+		struct job *job = &world->jobs.at[i];
+
+		if (forecast.aftermath[i].is_waiting ||
+		    (!job_is_placed(job) && job->wait.cause != WAIT_NODE_AWAY))
+			job->wait = forecast.aftermath[i].wait;
+	}
+	return true;
+}
+
+bool handle_live(struct txn *txn, struct call *call, struct error *err)
+{
+	struct world world;
+	bool any_waits = false;
+
+	list_each (queue, &call->request.queues)
+		if (!check_queue(txn, call, *queue, err))
+			return false;
+	if (!call_world(txn, call, &world, err))
+		return false;
+	list_each (job, &world.jobs)
+		any_waits = any_waits || (is_wanted(call, job) && job_startable(job, txn->now));
+	if (any_waits && !refresh_reasons(txn, call, &world, err))
+		return false;
+	list_each (job, &world.jobs)
+		if (is_wanted(call, job))
+			list_add(txn->arena, &call->reply.jobs, *job);
+	trim_dependencies(&call->reply.jobs);
+	return !call->request.details || add_details(txn, call, err);
 }
 
 bool handle_await(struct txn *txn, struct call *call, struct error *err)

@@ -49,6 +49,7 @@ static const struct {
 	[REQUEST_CHRONICLE] = { handle_chronicle, IDENTIFIES },
 	[REQUEST_POST] = { handle_post, WRITES | NEEDS_CONFIG },
 	[REQUEST_LEDGER] = { handle_ledger, IDENTIFIES },
+	[REQUEST_LIVE] = { handle_live, WATCHES },
 };
 
 static bool load_config(const struct service *service, struct call *call,

@@ -1,5 +1,4 @@
 #include "libcore/base/text.h"
-#include "libcore/policy/assign.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
@@ -134,23 +133,17 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 /* Asks the real policy. */
 static bool foresee(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
-	struct survey survey;
+	struct forecast forecast;
 	struct world world;
-	struct plan made;
 
 	if (!call_world(txn, call, &world, err))
 		return false;
 	list_add(txn->arena, &world.jobs, *job);
-	if (!survey_take(&survey, txn->arena, &world, &call->config.policy, txn->now, err) ||
-	    !plan(txn->arena, &survey.snapshot, &(struct plan_request){ txn->now, .explain = true },
-		  &made, err))
+	if (!call_forecast(txn, call, &world, &forecast, err))
 		return false;
-	struct assignment_list starts = assign_starts(txn->arena, &world, &survey, &made);
-	const struct aftermath *aftermath =
-		assign_aftermath(txn->arena, &world, &survey.snapshot, &made, txn->now);
-	if (!aftermath)
-		return out_of_memory(err);
-	job->wait = aftermath[world.jobs.n - 1].wait;
+	struct assignment_list starts =
+		assign_starts(txn->arena, &world, &forecast.survey, &forecast.plan);
+	job->wait = forecast.aftermath[world.jobs.n - 1].wait;
 	list_each (start, &starts)
 		if (start->job->id.number == job->id.number && !call->reply.would_start.n)
 			call->reply.would_start = start->slots;

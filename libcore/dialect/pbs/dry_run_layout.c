@@ -34,14 +34,6 @@ static int64_t task_count(const struct job *job)
 	return job_is_array(job) ? indices_count(&job->array.all) : 1;
 }
 
-static void int_or_null(struct json *json, const char *key, int64_t value)
-{
-	if (value)
-		json_int(json, key, value);
-	else
-		json_literal(json, key, "null");
-}
-
 static void show_json(const struct reply *reply, const struct job_view *view, struct buf *out)
 {
 	const struct job *job = view->job;
@@ -56,10 +48,10 @@ static void show_json(const struct reply *reply, const struct job_view *view, st
 	json_text(&json, "project", text_or(job->project, PBS_DEFAULT_PROJECT));
 	json_int(&json, "ncpus", total.cores);
 	json_int(&json, "ngpus", total.gpus);
-	int_or_null(&json, "mem_bytes", total.memory);
-	int_or_null(&json, "walltime_s", job->resources.walltime);
+	json_int_or_null(&json, "mem_bytes", total.memory);
+	json_int_or_null(&json, "walltime_s", job->resources.walltime);
 	json_int(&json, "tasks", task_count(job));
-	int_or_null(&json, "max_running_tasks", job->array.limit);
+	json_int_or_null(&json, "max_running_tasks", job->array.limit);
 	cost_json(&json, reply);
 	json_text(&json, "select", pbs_select(arena, &job->resources));
 	json_text(&json, "place", pbs_place(arena, &job->resources));
