@@ -6,6 +6,7 @@
 #include "libcore/base/product.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/words.h"
+#include "libcore/dialect/site/receipt.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -101,6 +102,24 @@ bool cli_call_on_operands(struct cli *cli, void *request, struct error *err)
 	return cli_call(cli, request, &reply, err);
 }
 
+const struct option cli_change_options[] = {
+	{ "--json", NULL, "say what was done, as one JSON object", STORED_IN(change, json) },
+	{ 0 },
+};
+
+bool cli_change_jobs(struct cli *cli, void *settings, struct error *err)
+{
+	struct change *change = settings;
+	struct reply reply;
+
+	change->request.names = cli->operands.words;
+	if (!cli_call(cli, &change->request, &reply, err))
+		return false;
+	if (change->json)
+		site_changes_json(&reply, &cli->out.text);
+	return true;
+}
+
 /* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): these calls only read memory and write(2) */
 static void on_bus_error(int number)
 {
@@ -138,8 +157,8 @@ static void answer_question(struct cli *cli, const struct option *const *tables)
 static bool run(struct cli *cli, void *settings, struct error *err)
 {
 	const struct command *command = cli->command;
-	const struct option *tables[OPTION_TABLES + 1] = { command->options[0],
-							   command->options[1] };
+	const struct option *tables[OPTION_TABLES + 1] = { command->options[0], command->options[1],
+							   command->options[2] };
 
 	if ((command->prepare && !command->prepare(cli, settings, err)) ||
 	    !options_parse(&cli->arena, tables, &cli->arguments, settings, &cli->operands, err))

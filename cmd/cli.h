@@ -11,7 +11,7 @@
 #include "libcore/dialect/view.h"
 #include "libcore/service/client.h"
 
-#define OPTION_TABLES 2
+#define OPTION_TABLES 3
 
 struct cli {
 	const struct command *command;
@@ -45,6 +45,14 @@ MUST_CHECK bool cli_call(struct cli *cli, const struct request *request, struct 
 
 /* The same for a request about the jobs that the operands name. It can serve as a `run`. */
 MUST_CHECK bool cli_call_on_operands(struct cli *cli, void *request, struct error *err);
+
+/* The settings, option and `run` of a command that does that, and can report it as JSON. */
+struct change {
+	struct request request; /* first, as other options are given the whole */
+	bool json;
+};
+extern const struct option cli_change_options[];
+MUST_CHECK bool cli_change_jobs(struct cli *cli, void *settings, struct error *err);
 
 /*
  * Standard output as a terminal: COLUMNS or else its own width, and colour unless NO_COLOR or

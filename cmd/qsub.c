@@ -1,131 +1,23 @@
-#include "cmd/cli.h"
-#include "libcore/base/text.h"
+#include "cmd/submitting.h"
 #include "libcore/dialect/pbs/layouts.h"
-#include "libcore/dialect/pbs/submit.h"
-#include "libcore/dialect/pbs/words.h"
-#include "libcore/model/explain.h"
-#include "libcore/node/visitor.h"
-
-#include <unistd.h>
-
-static volatile sig_atomic_t interrupted;
-
-static bool prepare(struct cli *cli, void *settings, struct error *err)
-{
-	return pbs_settings_init(&cli->arena, settings, err);
-}
-
-static bool await_end(struct cli *cli, const char *id, struct error *err)
-{
-	struct arena scratch = { 0 };
-	struct reply reply;
-	bool ok = client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, err);
-
-	if (ok)
-		cli->status = pbs_block_status(reply.jobs.at);
-	arena_free(&scratch);
-	return ok;
-}
-
-static void interrupt(int number)
-{
-	interrupted = number;
-}
-
-/* So that an interactive job is deleted when its user stops waiting for it. */
-static bool catch_interrupts(struct error *err)
-{
-	const struct sigaction action = { .sa_handler = interrupt };
-
-	return (sigaction(SIGINT, &action, NULL) == 0 && sigaction(SIGHUP, &action, NULL) == 0 &&
-		sigaction(SIGTERM, &action, NULL) == 0) ||
-	       fail_errno(err, "cannot set up signals");
-}
-
-static bool say(struct cli *cli, const char *before, const char *id, const char *after,
-		struct error *err)
-{
-	buf_printf(&cli->out.text, "%s %s %s\n", before, id, after);
-	return sink_flush(&cli->out, err);
-}
-
-static bool attend(struct cli *cli, struct arena *scratch, const struct job_detail *detail,
-		   const char *id, struct error *err)
-{
-	struct visit visit = { .command = detail->program, .terminal = true };
-	struct reply reply;
-
-	if (!visit.command.n && *detail->shell)
-		text_add(&cli->arena, &visit.command, detail->shell, "-l", NULL);
-	variable_set(&cli->arena, &visit.variables, "TERM", text_or(getenv("TERM"), "dumb"));
-	if (!say(cli, "qsub: waiting for job", id, "to start", err) ||
-	    !client_follow(&cli->client, scratch, id, true, &interrupted, &reply, err))
-		return false;
-	if (!*reply.door.path)
-		return fail(err, ERROR_JOB_FINISHED, "%s", explain_ending(scratch, reply.jobs.at));
-	if (!say(cli, "qsub: job", id, "ready\n", err))
-		return false;
-	bool ok = visitor_run(&cli->arena, &reply.door, visit, true, &cli->status, err);
-	buf_char(&cli->out.text, '\n');
-	if (!ok)
-		BEST_EFFORT(sink_flush(&cli->out, &(struct error){ 0 }));
-	return ok && say(cli, "qsub: job", id, "completed", err);
-}
-
-/* Whatever went wrong, the job must not hold its cores; and it may itself know the cause. */
-static bool interact(struct cli *cli, const struct job_detail *detail, const char *id,
-		     struct error *err)
-{
-	struct request request = { .kind = REQUEST_DELETE, .names = { &id, 1, 1 } };
-	struct arena scratch = { 0 };
-	struct error other;
-	struct reply reply;
-	bool ok = attend(cli, &scratch, detail, id, err);
-
-	if (!ok) {
-		const char *cause = arena_printf(&cli->arena, "%s", err->text);
-
-		if (err->kind == ERROR_JOB_STATE &&
-		    client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, &other))
-			cause = explain_ending(&scratch, reply.jobs.at);
-		else if (err->kind != ERROR_JOB_FINISHED &&
-			 client_call(&cli->client, &scratch, &request, &reply, &other) &&
-			 !reply.failures.n)
-			cause = arena_printf(&cli->arena, "%s; it has been deleted", cause);
-		error_set(err, ERROR_SYSTEM, "job %s: %s", id, cause);
-	}
-	arena_free(&scratch);
-	return ok;
-}
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct pbs_settings *settings = context;
 	struct reply reply;
 
-	if (!pbs_prepare_submission(settings, &cli->arguments, &cli->operands, err))
-		return false;
-	struct request request = { .kind = settings->dry_run ? REQUEST_DRY_RUN : REQUEST_SUBMIT,
-				   .submission = settings->submission };
-	if ((request.submission.interactive && !catch_interrupts(err)) ||
-	    !cli_call(cli, &request, &reply, err))
+	if (settings->json && !settings->dry_run)
+		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
+	if (!pbs_prepare_submission(settings, NULL, &cli->arguments, &cli->operands, err) ||
+	    !submitting_call(cli, settings, settings->dry_run, &reply, err))
 		return false;
 	if (settings->dry_run) {
 		pbs_show_dry_run(&reply, settings->json, &cli->out.text);
 		return true;
 	}
-
 	const char *id = job_label(&cli->arena, reply.jobs.at, reply.server);
-	list_each (notice, &reply.details.at->notices)
-		if (isatty(STDERR_FILENO))
-			cli_warn("qsub: notice", *notice);
-	if (request.submission.interactive)
-		return interact(cli, &request.submission.detail, id, err);
-	if (!settings->silent)
-		buf_printf(&cli->out.text, "%s\n", id);
-	if (!sink_flush(&cli->out, err))
-		return fail(err, ERROR_SYSTEM, "job %s was submitted, but: %s", id, err->text);
-	return !settings->block || await_end(cli, id, err);
+	return submitting_announce(cli, settings, id, err) &&
+	       submitting_follow(cli, settings, id, err);
 }
 
 int main(int argc, char **argv)
@@ -136,7 +28,7 @@ int main(int argc, char **argv)
 		.summary = "Submit a job, and print its id. With no script, read one from standard "
 			   "input.",
 		.options = { pbs_job_options, pbs_qsub_options },
-		.prepare = prepare,
+		.prepare = submitting_prepare,
 		.run = run,
 	};
 	struct pbs_settings settings;

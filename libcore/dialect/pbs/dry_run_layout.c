@@ -34,33 +34,34 @@ static int64_t task_count(const struct job *job)
 	return job_is_array(job) ? indices_count(&job->array.all) : 1;
 }
 
-static void show_json(const struct reply *reply, const struct job_view *view, struct buf *out)
+void pbs_dry_run_json(const struct reply *reply, struct json *json)
 {
+	const struct job_view *view =
+		&(struct job_view){ reply->jobs.at, reply->details.at, reply->server };
 	const struct job *job = view->job;
 	struct amount total = resources_total(&job->resources);
-	struct arena *arena = out->arena;
-	struct json json = { .out = out };
+	struct arena *arena = json->out->arena;
 
-	json_open(&json, NULL, '{');
-	json_text(&json, "dialect", "pbs");
-	json_text(&json, "name", job->name);
-	json_text(&json, "queue", job->queue);
-	json_text(&json, "project", text_or(job->project, PBS_DEFAULT_PROJECT));
-	json_int(&json, "ncpus", total.cores);
-	json_int(&json, "ngpus", total.gpus);
-	json_int_or_null(&json, "mem_bytes", total.memory);
-	json_int_or_null(&json, "walltime_s", job->resources.walltime);
-	json_int(&json, "tasks", task_count(job));
-	json_int_or_null(&json, "max_running_tasks", job->array.limit);
-	cost_json(&json, reply);
-	json_text(&json, "select", pbs_select(arena, &job->resources));
-	json_text(&json, "place", pbs_place(arena, &job->resources));
-	json_text(&json, "output", path_of(arena, view, STREAM_OUTPUT));
-	json_text(&json, "error", path_of(arena, view, STREAM_ERROR));
-	json_literal(&json, "starts_now", reply->would_start.n ? "true" : "false");
-	json_text(&json, "start", start_sentence(arena, reply));
-	json_texts(&json, "notices", &view->detail->notices);
-	json_close(&json, '}');
+	json_open(json, NULL, '{');
+	json_text(json, "dialect", "pbs");
+	json_text(json, "name", job->name);
+	json_text(json, "queue", job->queue);
+	json_text(json, "project", text_or(job->project, PBS_DEFAULT_PROJECT));
+	json_int(json, "ncpus", total.cores);
+	json_int(json, "ngpus", total.gpus);
+	json_int_or_null(json, "mem_bytes", total.memory);
+	json_int_or_null(json, "walltime_s", job->resources.walltime);
+	json_int(json, "tasks", task_count(job));
+	json_int_or_null(json, "max_running_tasks", job->array.limit);
+	cost_json(json, reply);
+	json_text(json, "select", pbs_select(arena, &job->resources));
+	json_text(json, "place", pbs_place(arena, &job->resources));
+	json_text(json, "output", path_of(arena, view, STREAM_OUTPUT));
+	json_text(json, "error", path_of(arena, view, STREAM_ERROR));
+	json_literal(json, "starts_now", reply->would_start.n ? "true" : "false");
+	json_text(json, "start", start_sentence(arena, reply));
+	json_texts(json, "notices", &view->detail->notices);
+	json_close(json, '}');
 }
 
 static void add_line(struct buf *out, const char *label, const char *value)
@@ -79,7 +80,7 @@ void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out)
 	struct arena *arena = out->arena;
 
 	if (json) {
-		show_json(reply, &view, out);
+		pbs_dry_run_json(reply, &(struct json){ .out = out });
 		return;
 	}
 	buf_puts(out, "Nothing was submitted. Read as a PBS job:\n");

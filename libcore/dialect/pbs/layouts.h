@@ -42,6 +42,7 @@ void pbs_show_reservations(const struct reply *reply, const struct pbs_style *st
 
 void pbs_show_events(const struct reply *reply, struct buf *out);
 void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out);
+void pbs_dry_run_json(const struct reply *reply, struct json *json);
 
 /* Opens the document that all JSON listings share, and in it the object of that name. */
 struct json pbs_json_begin(const struct reply *reply, const char *name, struct buf *out);

@@ -373,7 +373,7 @@ const struct option pbs_qsub_options[] = {
 	{ "-z", NULL, "do not print the job's id", SETTING(silent) },
 	{ "--dry-run", NULL, "submit nothing; say how the request is understood",
 	  SETTING(dry_run) },
-	{ "--json", NULL, "with --dry-run, as one JSON object", SETTING(json) },
+	{ "--json", NULL, "as one JSON object; qsub: only with --dry-run", SETTING(json) },
 	{ 0 },
 };
 

@@ -25,6 +25,14 @@ bool pbs_set_force(void *request, const char *value, struct error *err)
 	       fail(err, ERROR_USAGE, "illegal -W value: \"%.80s\" must be force", value);
 }
 
+const struct option pbs_delete_options[] = {
+	{ "-W", "force", "end the job at once, without waiting for word from its node",
+	  APPLIED_BY(pbs_set_force) },
+	{ "-x", NULL, "delete the record of a finished or waiting job too",
+	  STORED_IN(request, history) },
+	{ 0 },
+};
+
 bool pbs_parse_format(const char *text, bool *json, struct error *err)
 {
 	*json = text != NULL;

@@ -5,8 +5,8 @@
 #include "libcore/base/options.h"
 #include "libcore/model/request.h"
 
-/* Of qhold and qrls; they fill in a struct request. */
-extern const struct option pbs_hold_options[];
+/* Of qhold and qrls, and of qdel; they fill in a struct request. */
+extern const struct option pbs_hold_options[], pbs_delete_options[];
 
 /* -W force, for a struct request. */
 MUST_CHECK bool pbs_set_force(void *request, const char *value, struct error *err);

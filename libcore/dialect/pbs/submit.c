@@ -247,19 +247,19 @@ static bool check_interactive(struct pbs_settings *settings, struct error *err)
 		    "-W block=true");
 }
 
-bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_list *arguments,
-			    const struct operands *operands, struct error *err)
+bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *more,
+			    const struct text_list *arguments, const struct operands *operands,
+			    struct error *err)
 {
 	struct arena *arena = settings->arena;
 	const char *prefix = settings->prefix ? settings->prefix : getenv("PBS_DPREFIX"), *path;
 	struct submission *submission = &settings->submission;
 	struct job_detail *detail = &submission->detail;
+	const struct option *const tables[] = { pbs_job_options, pbs_qsub_options, more, NULL };
 	struct operands again;
 
 	bool shell_only = submission->interactive && !operands->words.n;
 
-	if (settings->json && !settings->dry_run)
-		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
 	prefix = prefix ? prefix : "#PBS";
 	pbs_settings_clear(settings);
 	if (!choose_work(operands, &path, &detail->program, err))
@@ -276,7 +276,7 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct text_lis
 	    strchr(detail->program.at[0], '/'))
 		detail->program.at[0] =
 			arena_printf(arena, "%s/%s", settings->folder, detail->program.at[0]);
-	if (!options_parse(arena, qsub_tables, arguments, settings, &again, err) ||
+	if (!options_parse(arena, tables, arguments, settings, &again, err) ||
 	    !pbs_resources_read(arena, &settings->resources, submission, err))
 		return false;
 	detail->dialect = DIALECT_PBS;

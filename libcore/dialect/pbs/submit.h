@@ -7,9 +7,11 @@
 
 #include "libcore/dialect/pbs/options.h"
 
-/* `settings` come in as the command line alone left them, and go out with the directives under it.
+/*
+ * `settings` come in as the command line alone left them, and go out with the directives under it.
+ * `more` is NULL, or the options that the command has beyond qsub's; they are given `settings` too.
  */
-MUST_CHECK bool pbs_prepare_submission(struct pbs_settings *settings,
+MUST_CHECK bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *more,
 				       const struct text_list *arguments,
 				       const struct operands *operands, struct error *err);
 

@@ -1,0 +1,131 @@
+#include "cmd/submitting.h"
+
+#include "libcore/base/text.h"
+#include "libcore/dialect/pbs/words.h"
+#include "libcore/model/explain.h"
+#include "libcore/node/visitor.h"
+
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+
+bool submitting_prepare(struct cli *cli, void *settings, struct error *err)
+{
+	return pbs_settings_init(&cli->arena, settings, err);
+}
+
+static bool await_end(struct cli *cli, const char *id, struct error *err)
+{
+	struct arena scratch = { 0 };
+	struct reply reply;
+	bool ok = client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, err);
+
+	if (ok && !cli->status)
+		cli->status = pbs_block_status(reply.jobs.at);
+	arena_free(&scratch);
+	return ok;
+}
+
+static void interrupt(int number)
+{
+	interrupted = number;
+}
+
+/* So that an interactive job is deleted when its user stops waiting for it. */
+static bool catch_interrupts(struct error *err)
+{
+	const struct sigaction action = { .sa_handler = interrupt };
+
+	return (sigaction(SIGINT, &action, NULL) == 0 && sigaction(SIGHUP, &action, NULL) == 0 &&
+		sigaction(SIGTERM, &action, NULL) == 0) ||
+	       fail_errno(err, "cannot set up signals");
+}
+
+static bool say(struct cli *cli, const char *before, const char *id, const char *after,
+		struct error *err)
+{
+	buf_printf(&cli->out.text, "%s: %s %s %s\n", cli->command->name, before, id, after);
+	return sink_flush(&cli->out, err);
+}
+
+static bool attend(struct cli *cli, struct arena *scratch, const struct job_detail *detail,
+		   const char *id, struct error *err)
+{
+	struct visit visit = { .command = detail->program, .terminal = true };
+	struct reply reply;
+
+	if (!visit.command.n && *detail->shell)
+		text_add(&cli->arena, &visit.command, detail->shell, "-l", NULL);
+	variable_set(&cli->arena, &visit.variables, "TERM", text_or(getenv("TERM"), "dumb"));
+	if (!say(cli, "waiting for job", id, "to start", err) ||
+	    !client_follow(&cli->client, scratch, id, true, &interrupted, &reply, err))
+		return false;
+	if (!*reply.door.path)
+		return fail(err, ERROR_JOB_FINISHED, "%s", explain_ending(scratch, reply.jobs.at));
+	if (!say(cli, "job", id, "ready\n", err))
+		return false;
+	bool ok = visitor_run(&cli->arena, &reply.door, visit, true, &cli->status, err);
+	buf_char(&cli->out.text, '\n');
+	if (!ok)
+		BEST_EFFORT(sink_flush(&cli->out, &(struct error){ 0 }));
+	return ok && say(cli, "job", id, "completed", err);
+}
+
+/* Whatever went wrong, the job must not hold its cores; and it may itself know the cause. */
+static bool interact(struct cli *cli, const struct job_detail *detail, const char *id,
+		     struct error *err)
+{
+	struct request request = { .kind = REQUEST_DELETE, .names = { &id, 1, 1 } };
+	struct arena scratch = { 0 };
+	struct error other;
+	struct reply reply;
+	bool ok = attend(cli, &scratch, detail, id, err);
+
+	if (!ok) {
+		const char *cause = arena_printf(&cli->arena, "%s", err->text);
+
+		if (err->kind == ERROR_JOB_STATE &&
+		    client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, &other))
+			cause = explain_ending(&scratch, reply.jobs.at);
+		else if (err->kind != ERROR_JOB_FINISHED &&
+			 client_call(&cli->client, &scratch, &request, &reply, &other) &&
+			 !reply.failures.n)
+			cause = arena_printf(&cli->arena, "%s; it has been deleted", cause);
+		error_set(err, ERROR_SYSTEM, "job %s: %s", id, cause);
+	}
+	arena_free(&scratch);
+	return ok;
+}
+
+bool submitting_call(struct cli *cli, const struct pbs_settings *settings, bool dry_run,
+		     struct reply *reply, struct error *err)
+{
+	const struct request request = { .kind = dry_run ? REQUEST_DRY_RUN : REQUEST_SUBMIT,
+					 .submission = settings->submission };
+
+	if ((request.submission.interactive && !catch_interrupts(err)) ||
+	    !cli_call(cli, &request, reply, err))
+		return false;
+	list_each (notice, &reply->details.at->notices)
+		if (!dry_run && isatty(STDERR_FILENO))
+			cli_warn(arena_printf(&cli->arena, "%s: notice", cli->command->name),
+				 *notice);
+	return true;
+}
+
+bool submitting_announce(struct cli *cli, const struct pbs_settings *settings, const char *id,
+			 struct error *err)
+{
+	if (!settings->silent && !settings->submission.interactive)
+		buf_printf(&cli->out.text, "%s\n", id);
+	return sink_flush(&cli->out, err) ||
+	       fail(err, ERROR_SYSTEM, "job %s was submitted, but: %s", id, err->text);
+}
+
+bool submitting_follow(struct cli *cli, const struct pbs_settings *settings, const char *id,
+		       struct error *err)
+{
+	if (settings->submission.interactive)
+		return interact(cli, &settings->submission.detail, id, err);
+	return !settings->block || await_end(cli, id, err);
+}

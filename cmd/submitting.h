@@ -1,0 +1,23 @@
+/* What qsub and jsub share: submitting one job, and staying with it if its options say so. */
+#ifndef TICKQ_CMD_SUBMITTING_H
+#define TICKQ_CMD_SUBMITTING_H
+
+#include "cmd/cli.h"
+#include "libcore/dialect/pbs/submit.h"
+
+/* A command's `prepare`, for settings that start with a struct pbs_settings. */
+MUST_CHECK bool submitting_prepare(struct cli *cli, void *settings, struct error *err);
+
+/* Submits it, or makes a dry run; on a terminal, shows a submitted job's notices. */
+MUST_CHECK bool submitting_call(struct cli *cli, const struct pbs_settings *settings, bool dry_run,
+				struct reply *reply, struct error *err);
+
+/* Prints the id at once, unless the job is silent or interactive. */
+MUST_CHECK bool submitting_announce(struct cli *cli, const struct pbs_settings *settings,
+				    const char *id, struct error *err);
+
+/* Attends an interactive job, or awaits one that blocks. The first to fail sets the status. */
+MUST_CHECK bool submitting_follow(struct cli *cli, const struct pbs_settings *settings,
+				  const char *id, struct error *err);
+
+#endif
