@@ -1,6 +1,7 @@
 #include "cmd/cli.h"
 #include "libcore/dialect/site/listing.h"
 #include "libcore/dialect/site/overview.h"
+#include "libcore/dialect/site/story.h"
 
 struct settings {
 	const char *queue, *ignored_host;
@@ -68,6 +69,30 @@ static bool list_jobs(struct cli *cli, const struct settings *settings, struct r
 	return site_list_jobs(&reply, form, &terminal, &cli->out, err);
 }
 
+static bool explain_jobs(struct cli *cli, const struct settings *settings, struct error *err)
+{
+	const struct request request = { .kind = REQUEST_ADVICE,
+					 .names = cli->operands.words,
+					 .advice.scope = ADVICE_FULL };
+	const struct terminal terminal = cli_terminal();
+	struct reply reply;
+
+	if (settings->memory || settings->folders || settings->summary || settings->nodes ||
+	    settings->all || settings->group || settings->queue)
+		return fail(err, ERROR_USAGE,
+			    "with a job, such as \"%.80s\", the only option is --json",
+			    request.names.at[0]);
+	if (!cli_call(cli, &request, &reply, err))
+		return false;
+	if (*reply.scheduler_trouble)
+		cli_warn("jobinfo", reply.scheduler_trouble);
+	if (settings->json)
+		site_stories_json(&reply, &cli->out.text);
+	else
+		site_tell_stories(&reply, &terminal, &cli->out.text);
+	return true;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	const struct settings *settings = context;
@@ -76,8 +101,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	if (settings->memory + settings->folders + settings->summary + settings->nodes > 1)
 		return fail(err, ERROR_USAGE, "give at most one of -m, -w, -s and -n");
 	if (cli->operands.words.n)
-		return fail(err, ERROR_USAGE, "\"%.80s\" is not an option",
-			    cli->operands.words.at[0]);
+		return explain_jobs(cli, settings, err);
 	if (settings->queue)
 		list_add(&cli->arena, &request.queues,
 			 arena_text(&cli->arena, settings->queue, strcspn(settings->queue, "@")));
@@ -90,7 +114,7 @@ int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "jobinfo",
-		.usage = "[OPTION]...",
+		.usage = "[OPTION]... | [--json] JOB...",
 		.summary = "Show your unfinished jobs, and why each waits; or what is free.",
 		.options = { options },
 		.is_native = true,

@@ -86,7 +86,7 @@ struct consumption {
 	int64_t wall_ms, cpu_ms, peak_memory;
 };
 
-extern const struct schema amount_schema, resources_schema, wish_schema, slot_schema,
+extern const struct schema amount_schema, chunk_schema, resources_schema, wish_schema, slot_schema,
 	lodging_schema, consumption_schema;
 
 static inline bool amount_fits(struct amount wanted, struct amount available)

@@ -115,3 +115,19 @@ struct amount lane_free(const struct lanes *lanes, const struct lane *lane, int6
 	}
 	return least;
 }
+
+int64_t lane_earliest(const struct lanes *lanes, const struct lane *lane, struct amount amount,
+		      int64_t from, int64_t duration)
+{
+	const struct step *steps = lanes->steps.at;
+	struct amount free = lane->unheld;
+
+	for (size_t at = lane->steps; at; at = steps[at].next) {
+		if (!amount_fits(amount, free))
+			from = MAX(from, steps[at].time);
+		else if (duration && steps[at].time - from >= duration)
+			return from;
+		free = amount_plus(free, steps[at].change, 1);
+	}
+	return amount_fits(amount, free) ? from : NO_END;
+}

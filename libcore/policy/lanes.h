@@ -49,4 +49,8 @@ void lane_add_step(struct lanes *lanes, struct lane *lane, int64_t time, struct 
 struct amount lane_free(const struct lanes *lanes, const struct lane *lane, int64_t start,
 			int64_t end);
 
+/* The first time from `from` at which so much is free for so long (0: for ever); or NO_END. */
+int64_t lane_earliest(const struct lanes *lanes, const struct lane *lane, struct amount amount,
+		      int64_t from, int64_t duration);
+
 #endif

@@ -183,19 +183,11 @@ bool call_world(struct txn *txn, const struct call *call, struct world *world, s
 	return true;
 }
 
-bool call_forecast(struct txn *txn, const struct call *call, const struct world *world,
-		   struct forecast *forecast, struct error *err)
+bool call_foresee(struct txn *txn, const struct world *world, struct situation *situation,
+		  struct error *err)
 {
-	const struct snapshot *snapshot = &forecast->survey.snapshot;
-
-	if (!survey_take(&forecast->survey, txn->arena, world, &call->config.policy, txn->now,
-			 err) ||
-	    !plan(txn->arena, snapshot, &(struct plan_request){ txn->now, .explain = true },
-		  &forecast->plan, err))
-		return false;
-	forecast->aftermath =
-		assign_aftermath(txn->arena, world, snapshot, &forecast->plan, txn->now);
-	return forecast->aftermath || out_of_memory(err);
+	return situation_assess(situation, txn->arena, world, txn->policy,
+				&(struct plan_request){ txn->now, .explain = true }, err);
 }
 
 bool call_project_funds(struct txn *txn, const char *project, struct funds *funds,

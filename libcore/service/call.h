@@ -5,7 +5,7 @@
 
 #include "libcore/base/account.h"
 #include "libcore/config/instance.h"
-#include "libcore/policy/assign.h"
+#include "libcore/policy/situation.h"
 #include "spool/spool.h"
 
 /* How long a user of a shared instance may hold the spool's lock. */
@@ -59,15 +59,9 @@ MUST_CHECK bool call_node_records(struct txn *txn, const struct call *call,
 MUST_CHECK bool call_world(struct txn *txn, const struct call *call, struct world *world,
 			   struct error *err);
 
-/* What a pass would decide now, with reasons. It points into itself, and into the world. */
-struct forecast {
-	struct survey survey;
-	struct plan plan;
-	const struct aftermath *aftermath;
-};
-
-MUST_CHECK bool call_forecast(struct txn *txn, const struct call *call, const struct world *world,
-			      struct forecast *forecast, struct error *err);
+/* What a pass would decide now, with reasons. */
+MUST_CHECK bool call_foresee(struct txn *txn, const struct world *world,
+			     struct situation *situation, struct error *err);
 
 /* As far as the nodes have reported, which is what the rules go by. Only a limited one's are
  * complete. */

@@ -147,19 +147,18 @@ bool handle_list(struct txn *txn, struct call *call, struct error *err)
 }
 
 /* A job that would start is left with no reason, unless sched knows that its node is silent. */
-static bool refresh_reasons(struct txn *txn, const struct call *call, const struct world *world,
-			    struct error *err)
+static bool refresh_reasons(struct txn *txn, const struct world *world, struct error *err)
 {
-	struct forecast forecast;
+	struct situation situation;
 
-	if (!call_forecast(txn, call, world, &forecast, err))
+	if (!call_foresee(txn, world, &situation, err))
 		return false;
 	for (size_t i = 0; i < world->jobs.n; i++) {
 		struct job *job = &world->jobs.at[i];
 
-		if (forecast.aftermath[i].is_waiting ||
+		if (situation.aftermath[i].is_waiting ||
 		    (!job_is_placed(job) && job->wait.cause != WAIT_NODE_AWAY))
-			job->wait = forecast.aftermath[i].wait;
+			job->wait = situation.aftermath[i].wait;
 	}
 	return true;
 }
@@ -176,7 +175,7 @@ bool handle_live(struct txn *txn, struct call *call, struct error *err)
 		return false;
 	list_each (job, &world.jobs)
 		any_waits = any_waits || (is_wanted(call, job) && job_startable(job, txn->now));
-	if (any_waits && !refresh_reasons(txn, call, &world, err))
+	if (any_waits && !refresh_reasons(txn, &world, err))
 		return false;
 	list_each (job, &world.jobs)
 		if (is_wanted(call, job))

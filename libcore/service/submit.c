@@ -133,17 +133,17 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 /* Asks the real policy. */
 static bool foresee(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
-	struct forecast forecast;
+	struct situation situation;
 	struct world world;
 
 	if (!call_world(txn, call, &world, err))
 		return false;
 	list_add(txn->arena, &world.jobs, *job);
-	if (!call_forecast(txn, call, &world, &forecast, err))
+	if (!call_foresee(txn, &world, &situation, err))
 		return false;
 	struct assignment_list starts =
-		assign_starts(txn->arena, &world, &forecast.survey, &forecast.plan);
-	job->wait = forecast.aftermath[world.jobs.n - 1].wait;
+		assign_starts(txn->arena, &world, &situation.survey, &situation.plan);
+	job->wait = situation.aftermath[world.jobs.n - 1].wait;
 	list_each (start, &starts)
 		if (start->job->id.number == job->id.number && !call->reply.would_start.n)
 			call->reply.would_start = start->slots;
