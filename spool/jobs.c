@@ -215,8 +215,14 @@ static bool visit_task(struct txn *txn, void *record, void *context, bool *stop,
 	const struct job *task = record;
 
 	*stop = task->id.number != walk->number;
-	return *stop || task->ended < walk->since || task->ended >= walk->until ||
-	       walk->visit(txn, task, walk->context, err);
+	if (*stop || task->ended < walk->since || task->ended >= walk->until)
+		return true;
+	struct arena *before = txn->arena;
+	txn->arena = &walk->scratch;
+	arena_reuse(txn->arena);
+	bool ok = walk->visit(txn, task, walk->context, err) && arena_check(txn->arena, err);
+	txn->arena = before;
+	return ok;
 }
 
 static bool visit_tasks(struct txn *txn, struct history_walk *walk, int64_t number,
@@ -270,6 +276,16 @@ bool jobs_walk_finished(struct txn *txn, int64_t since, int64_t until, history_v
 		table_walk(txn, TABLE_LIVE, ALL_KEYS, &job_schema, visit_live, &walk, err) &&
 		arena_check(&walk.scratch, err);
 	txn->arena = lasting;
+	arena_free(&walk.scratch);
+	return ok;
+}
+
+bool jobs_walk_tasks(struct txn *txn, int64_t number, history_visitor *visit, void *context,
+		     struct error *err)
+{
+	struct history_walk walk = { 0, INT64_MAX, visit, context };
+	bool ok = visit_tasks(txn, &walk, number, err);
+
 	arena_free(&walk.scratch);
 	return ok;
 }

@@ -45,6 +45,10 @@ typedef bool history_visitor(struct txn *txn, const struct job *job, void *conte
 MUST_CHECK bool jobs_walk_finished(struct txn *txn, int64_t since, int64_t until,
 				   history_visitor *visit, void *context, struct error *err);
 
+/* Likewise the finished tasks of one array that have records. */
+MUST_CHECK bool jobs_walk_tasks(struct txn *txn, int64_t number, history_visitor *visit,
+				void *context, struct error *err);
+
 MUST_CHECK bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail,
 			    struct error *err);
 MUST_CHECK bool detail_store(struct txn *txn, int64_t number, const struct job_detail *detail,

@@ -4,6 +4,7 @@
 
 #include "libcore/model/advice.h"
 #include "libcore/model/chronicle.h"
+#include "libcore/model/history.h"
 #include "libcore/model/lifecycle.h"
 #include "libcore/model/node.h"
 #include "libcore/model/reservation.h"
@@ -211,6 +212,7 @@ struct reply {
 	struct posting_list entries;
 	struct advice advice;
 	struct chronicle chronicle;
+	struct history history;
 	struct machine_summary summary;
 	struct text_list changed; /* the ids of the jobs that a change was made to */
 };

@@ -28,6 +28,7 @@ struct call {
 	bool writes, changed;
 	int64_t deadline; /* on the boot clock; 0 for none */
 	int64_t ranges_seen;
+	size_t text_kept; /* bytes, in a reply of history */
 	struct int_list to_purge;
 };
 
