@@ -72,6 +72,14 @@ bool account_has_group(const struct account *account, const char *group, gid_t *
 	return false;
 }
 
+void group_add_members(struct arena *arena, const char *group, struct text_list *users)
+{
+	const struct group *entry = getgrnam(group);
+
+	for (size_t i = 0; entry && entry->gr_mem[i]; i++)
+		list_add(arena, users, arena_printf(arena, "%s", entry->gr_mem[i]));
+}
+
 const char *group_name(struct arena *arena, gid_t gid)
 {
 	const struct group *entry = getgrgid(gid);

@@ -29,6 +29,9 @@ struct text_list account_identities(struct arena *arena, const struct account *a
 /* Whether it has that group, by name; if so, `gid` is set. */
 bool account_has_group(const struct account *account, const char *group, gid_t *gid);
 
+/* Appends those whom the group lists, which may leave out one whose usual group it is. */
+void group_add_members(struct arena *arena, const char *group, struct text_list *users);
+
 /* The group's name, or its id in digits. */
 const char *group_name(struct arena *arena, gid_t gid);
 

@@ -48,7 +48,8 @@ static int ask_kernel(const struct mount *mount, int type, id_t id, struct dqblk
 	if (quotactl(command, mount->device, (int)id, (caddr_t)answer) == 0)
 		return 0;
 	int code = errno;
-	bool has_device = code != ENOTBLK && code != ENODEV && access(mount->device, F_OK) == 0;
+	bool has_device = code == ENOENT ? access(mount->device, F_OK) == 0 :
+					   code != ENOTBLK && code != ENODEV;
 	if (!has_device)
 		code = ENOTBLK;
 #ifdef SYS_quotactl_fd

@@ -35,12 +35,31 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The project's, and then those of its members who have spent or are spending, and the caller's. */
+/* Those whom the project lists. A manager who only looks at it is not one. */
+static void add_members(struct call *call, const char *project, struct text_list *users)
+{
+	const struct holder *holder = holder_find(&call->config.policy.projects, project);
+
+	if (text_listed(&call->projects, project) ||
+	    (!call->request.everyone && (!holder || !holder->members.n)))
+		list_add(call->arena, users, call->caller);
+	if (!holder || !call->request.details)
+		return;
+	list_each (member, &holder->members) {
+		if (**member == '@')
+			group_add_members(call->arena, *member + 1, users);
+		else
+			list_add(call->arena, users, *member);
+	}
+}
+
+/* The project's, and then those of the caller and of whoever has spent; with `details`, of all. */
 static void add_funds(struct call *call, const struct books *books, const char *project)
 {
 	struct text_list users = { 0 };
 
-	text_add(call->arena, &users, "", call->caller, NULL);
+	list_add(call->arena, &users, "");
+	add_members(call, project, &users);
 	list_each (balance, &books->balances)
 		if (text_is(balance->project, project) && (balance->jobs || balance->front_end))
 			list_add(call->arena, &users, balance->user);

@@ -4,17 +4,20 @@
  *     PRETEND_AHEAD=SECONDS  are added to its time of day
  *     PRETEND_HOST=NAME      is its host name
  *     PRETEND_NFS=FOLDER     is on NFS, with everything below it
+ *     PRETEND_QUOTA=KB       is used by each user on each disk, of a quota of 1gb and a limit of 2gb
  */
 #undef _FILE_OFFSET_BITS /* so that statfs and statfs64 are two functions */
 #undef _TIME_BITS
 #undef _FORTIFY_SOURCE
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/magic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/quota.h>
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,4 +66,24 @@ int statfs64(const char *file, struct statfs64 *buf)
 	if (result == 0 && is_on_nfs(file))
 		buf->f_type = NFS_SUPER_MAGIC;
 	return result;
+}
+
+/* Groups have no quotas. Nor have users, if the setting is empty. */
+int quotactl(int cmd, const char *special, int id, caddr_t addr)
+{
+	const char *used = getenv("PRETEND_QUOTA");
+
+	if (!used)
+		return CALL_REAL(quotactl, cmd, special, id, addr);
+	if (!*used || (cmd & SUBCMDMASK) != USRQUOTA) {
+		errno = ESRCH;
+		return -1;
+	}
+	const struct dqblk quota = { .dqb_curspace = strtoull(used, NULL, 10) << 10,
+				     .dqb_bsoftlimit = 1 << 20,
+				     .dqb_bhardlimit = 2 << 20,
+				     .dqb_curinodes = 1234,
+				     .dqb_btime = 1925553600 };
+	memcpy(addr, &quota, sizeof quota);
+	return 0;
 }
