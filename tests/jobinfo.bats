@@ -153,6 +153,13 @@ reasons_are() { [ "$(reasons)" = "$1" ]; }
 	assert_equal "$(rows -n | cut -d ' ' -f 3,5)" "closed 0/8"
 }
 
+@test "a queue's nodes are those that its jobs may use" {
+	quiet_site 'node "cn[1-2]" { cores = 4 }' 'queue "workq" { }' 'queue "ours" { nodes = {"cn2"}  exclusive = true }'
+	assert_equal "$(rows -n -q ours)" "cn2 - free 0 4/4 - -"
+	assert_equal "$(rows -n -q workq | cut -d ' ' -f 1 | sort | paste -sd ' ')" "cn1 localhost"
+	assert_equal "$(jobinfo -s --json | jq -c '[.types[].free_cores]')" "[12,4]"
+}
+
 @test "a terminal gets colour and its width, and ids stay whole; a pipe gets neither" {
 	quiet_site
 	long=$(printf 'n%.0s' {1..200})

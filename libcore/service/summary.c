@@ -153,6 +153,17 @@ static void add_queue(struct call *call, const struct world *world, const char *
 			add_supply(call, world, queue, type, LENGTH_ANY);
 }
 
+static void keep_nodes_of(struct call *call, const struct world *world, const char *queue)
+{
+	struct node_use_list *nodes = &call->reply.summary.nodes;
+
+	nodes->n = 0;
+	for (size_t i = 0; i < world->nodes.n; i++)
+		if (node_welcome(&world->nodes.at[i], &(struct credentials){ queue }) !=
+		    WELCOME_NONE)
+			nodes->at[nodes->n++] = nodes->at[i];
+}
+
 bool handle_summary(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct config *config = &call->config;
@@ -174,5 +185,7 @@ bool handle_summary(struct txn *txn, struct call *call, struct error *err)
 	list_each (queue, &config->queues)
 		if (!named->n && access_admits(call, &queue->users))
 			add_queue(call, &world, queue->name);
+	if (named->n)
+		keep_nodes_of(call, &world, named->at[0]);
 	return true;
 }

@@ -25,6 +25,28 @@ CapEff: 0000000000000000 fds 0 1 2 3 bob bob /home/bob /home/bob"
 	assert_equal "$(stat -c '%u %g %a' "$(home bob)/STDIN.o${job%%.*}")" "2002 2002 600"
 }
 
+# owners_seen USER [OPTION...]: whose jobs jobinfo shows that user, of those named "seen".
+owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' | paste -sd ' '; }
+
+@test "jobinfo shows one's own jobs, one's projects' or everyone's, and jdel spares those of others" {
+	configure 'project "chem" { members = {"@chem"} }' 'project "guests" { }' 'default_project = "guests"'
+	mine=$(as alice head jsub -h -N seen -- true)
+	ours=$(as bob head jsub -h -N seen -l ncpus=2 -- true)
+	theirs=$(as carol head jsub -h -N seen -- true)
+	assert_equal "$(owners_seen alice)" "alice/chem"
+	assert_equal "$(owners_seen alice -g)" "alice/chem bob/chem"
+	assert_equal "$(owners_seen carol -g)" "carol/guests"
+	assert_equal "$(owners_seen carol -a)" "alice/chem bob/chem carol/guests"
+	assert_equal "$(as alice head jobinfo -s --json | jq '.holders[] | select(.name == "chem").cores.held')" 3
+	run --separate-stderr -159 as alice head jdel --json "$mine" "$theirs"
+	assert_equal "$(jq -r '.jobs[], .failures[].id' <<<"$output" | xargs)" "$mine $theirs"
+	wide=$(as bob head jsub -l select=3:ncpus=2 -- sleep 600)
+	wait_for_state "$wide" R
+	as bob head jobinfo | grep -E "^workq +${wide%%.*} .* Run +6 .* cn[1-3] \+2$"
+	on head jdel "$wide" "$ours" "$theirs"
+	wait_for_end "$wide"
+}
+
 @test "a job's limits and priority owe nothing to the submitter's" {
 	show='nice; ulimit -Sa; ulimit -Ha'
 	plain=$(submit alice "$show" -l host=cn1)
