@@ -67,5 +67,5 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        VALUE(21, reply, now_ms), RECORDS(22, reply, funds, funds),
        RECORD(23, reply, standing, standing_view), RECORDS(24, reply, entries, posting),
        RECORD(25, reply, advice, advice), RECORD(26, reply, chronicle, chronicle),
-       RECORD(30, reply, history, history), RECORD(30, reply, summary, machine_summary),
+       RECORD(27, reply, history, history), RECORD(30, reply, summary, machine_summary),
        VALUES(31, reply, changed));
