@@ -95,10 +95,28 @@ static void damaged_input(void)
 	CHECK(refused > 0 && refused < 5000);
 }
 
+static void check_tags(const struct schema *schema)
+{
+	for (size_t i = 0; i < schema->count; i++) {
+		for (size_t earlier = 0; earlier < i; earlier++)
+			if (schema->fields[earlier].tag == schema->fields[i].tag)
+				CHECK_TEXT(schema->name, "a schema that uses each tag once");
+		if (schema->fields[i].schema)
+			check_tags(schema->fields[i].schema);
+	}
+}
+
+static void distinct_tags(void)
+{
+	check_tags(&request_schema);
+	check_tags(&reply_schema);
+}
+
 const struct test tests[] = {
 	{ "a request comes back as it was sent", round_trip },
 	{ "the format is fixed", fixed_format },
 	{ "unknown fields are skipped and bad ones refused", unknown_and_bad_fields },
 	{ "damaged input is refused, or decodes to something stable", damaged_input },
+	{ "no two fields of a record share a tag", distinct_tags },
 	{ 0 },
 };
