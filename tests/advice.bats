@@ -100,6 +100,26 @@ follow() { sh -c "$(info "$1" ".offers[$2].command")"; }
 	assert_running '1 2'
 }
 
+@test "kept room counts against a limit in estimates, as it does in a pass" {
+	site 'limit "queue:narrow" { running_cores = 100 }'
+	job 60 2:00:00
+	sched
+	job 100 3:00:00 -q narrow
+	job 10 1:00:00 -q narrow
+	assert_told 3 'Of those, 0 are in use and 100 kept for other jobs'
+	assert_equal "$(hours_from_1)" '2 5'
+}
+
+@test "a job in an advance reservation gets the start of that" {
+	site
+	start=$(in_hours 2)
+	pbs_rsub -R "$(date -d "@$start" +%Y%m%d%H%M)" -D 1:00:00 -l ncpus=4 3>&-
+	job 1 30:00 -q R1
+	assert_told 2 'Reservation R1 has yet to begin'
+	assert_equal "$(info 2 .start)" "$start"
+	assert_equal "$(waitest -s -q R1 --json | jq -c '[.sizes[] | [.ncpus, .start]]')" "[[1,$start]]"
+}
+
 @test "maintenance is named, and the walltime that ends before it is offered" {
 	start=$(in_hours 3)
 	site "maintenance \"disks\" { start = \"$(written $((start - 300)))\"  duration = \"2h\" }"
@@ -204,6 +224,17 @@ follow() { sh -c "$(info "$1" ".offers[$2].command")"; }
 	assert_equal "$(waitest -s --json | jq -r '[.sizes[].jobtype] | unique | join(" ")')" 'core gpu largemem vnode'
 	assert_contains "$(waitest -s | tr -s ' ')" 'gpu 1:ncpus=16:ngpus=1 1,824 24:00:00 now'
 	assert_contains "$(waitest -s)" '1:ncpus=64:jobtype=largemem'
+}
+
+@test "the pages list every JSON key" {
+	site
+	job 1 1:00:00 -h
+	for key in $(jobinfo --json 1 | jq -r '.jobs[0] | keys[], (.offers[0] | keys[])'); do
+		grep -qE "^\.(It )?Li (.* )?$key( |\$)" "$BATS_TEST_DIRNAME/../man/jobinfo.1"
+	done
+	for key in $({ waitest --json && waitest -s --json; } | jq -r '(.jobs // .sizes)[0] | keys[]'); do
+		grep -qE "^\.It Li (.* )?$key( |\$)" "$BATS_TEST_DIRNAME/../man/waitest.1"
+	done
 }
 
 @test "mistakes are named, and do not hide the other jobs" {

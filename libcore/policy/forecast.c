@@ -139,7 +139,8 @@ static void enter(struct forecaster *forecaster, size_t place, const struct hold
 	const struct progress *progress = &forecaster->progress[place];
 
 	timetable_enter(forecaster->table,
-			&(struct runs){ &progress->waiting, progress->cap, start }, room);
+			&(struct runs){ &progress->waiting, progress->cap, start }, room,
+			forecaster->situation->now);
 	note(forecaster, place, (struct booked){ start, start }, 1);
 }
 
@@ -184,7 +185,10 @@ static size_t answer_probes(struct forecaster *forecaster, const struct probe_li
 			continue;
 		struct waiting job = waiting_for(forecaster, probe->job);
 		answered++;
-		if (job.party)
+		if (probe->job->reservation)
+			*probe->estimate =
+				estimate_of(book_enclosed(forecaster, probe->job, situation->now));
+		else if (job.party)
 			*probe->estimate = estimate_of(timetable_book(
 				forecaster->table, &(struct runs){ &job, .from = situation->now }));
 	}

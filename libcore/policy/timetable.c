@@ -82,7 +82,7 @@ static double *pool_of(struct timetable *table, const struct waiting *job)
 }
 
 void timetable_enter(struct timetable *table, const struct runs *runs,
-		     const struct holding_list *room)
+		     const struct holding_list *room, int64_t counted)
 {
 	const struct waiting *job = runs->job;
 	const struct holding_list none = { 0 };
@@ -94,7 +94,7 @@ void timetable_enter(struct timetable *table, const struct runs *runs,
 		      job->party->credentials.is_booked ? &none : room, start, end, 1);
 	for (size_t i = 0; i < caps.n; i++)
 		take(table, caps.at[i], (struct amount){ holdings_cores(room), 1, job->total.gpus },
-		     start, end);
+		     counted, end);
 }
 
 /* Room only shrinks, so a job need not look where its like found none. */
@@ -112,11 +112,11 @@ static struct likeness *likeness_of(struct timetable *table, const struct waitin
 }
 
 static int64_t within_caps(const struct timetable *table, const struct caps *caps,
-			   const struct waiting *job, int64_t from)
+			   const struct waiting *job, int64_t cores, int64_t from)
 {
 	for (size_t i = 0; i < caps->n && from < UNDATED; i++)
 		from = lane_earliest(&table->calendar.lanes, &caps->at[i]->lane,
-				     (struct amount){ job->total.cores, 1, job->total.gpus }, from,
+				     (struct amount){ cores, 1, job->total.gpus }, from,
 				     job->walltime);
 	return from;
 }
@@ -127,7 +127,8 @@ static int64_t find_start(struct timetable *table, const struct runs *runs, int6
 {
 	struct calendar *calendar = &table->calendar;
 	struct caps caps = caps_on(table, runs->job->party, runs->own_cap);
-	int64_t allowed = within_caps(table, &caps, runs->job, from), start = 0;
+	int64_t cores = runs->job->total.cores,
+		allowed = within_caps(table, &caps, runs->job, cores, from), start = 0;
 
 	while (start != allowed && allowed < UNDATED) {
 		calendar->work = 0;
@@ -135,7 +136,12 @@ static int64_t find_start(struct timetable *table, const struct runs *runs, int6
 		table->work += (calendar->work / MAX(calendar->lanes.all.n, 1) + 1) *
 			       (calendar->lanes.steps.n + calendar->lanes.all.n + WORK_OF_A_TRY);
 		*by_nodes = start > allowed;
-		allowed = within_caps(table, &caps, runs->job, start);
+		if (runs->job->resources->exclusive && start < UNDATED) {
+			struct holding_list room = place_holdings(&calendar->placer);
+
+			cores = holdings_cores(&room);
+		}
+		allowed = within_caps(table, &caps, runs->job, cores, start);
 	}
 	return allowed;
 }
@@ -229,7 +235,7 @@ struct booked timetable_book(struct timetable *table, const struct runs *runs)
 		if (!runs->count || one.from >= UNDATED)
 			break;
 		struct holding_list room = place_holdings(&calendar->placer);
-		timetable_enter(table, &one, &room);
+		timetable_enter(table, &one, &room, one.from);
 		if (by_nodes)
 			*pool_of(table, job) = MAX(*pool_of(table, job), (double)one.from);
 	}

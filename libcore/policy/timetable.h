@@ -50,9 +50,12 @@ int64_t timetable_end_of(const struct timetable *table, const struct running *jo
 struct cap cap_on_tasks(int64_t limit);
 void timetable_count_task(struct timetable *table, struct cap *cap, int64_t end);
 
-/* Books one run, from `runs->from`, in room that a plan has chosen. */
+/*
+ * Books one run, from `runs->from`, in that room. It counts against its limits from `counted`, as a
+ * job for which a plan keeps room does so at once.
+ */
 void timetable_enter(struct timetable *table, const struct runs *runs,
-		     const struct holding_list *room);
+		     const struct holding_list *room, int64_t counted);
 
 /* Books them as early as can be; with a count of 0, only looks where one would go. */
 struct booked timetable_book(struct timetable *table, const struct runs *runs);

@@ -49,7 +49,9 @@ static bool load_world(struct txn *txn, const struct call *call, struct world *w
 /* SIZE_MAX unless it waits. */
 static size_t place_of(const struct adviser *adviser, const struct job *job)
 {
-	return job_unstarted(job) ? world_place(&adviser->world, job->id) : SIZE_MAX;
+	return adviser->world.jobs.at && job_unstarted(job) ?
+		       world_place(&adviser->world, job->id) :
+		       SIZE_MAX;
 }
 
 static bool look_ahead(struct adviser *adviser, struct error *err)

@@ -122,6 +122,10 @@ static void tell_date(const struct story *story, struct text_list *lines)
 	struct arena *arena = story->arena;
 	struct buf text = { .arena = arena };
 
+	if (estimate->start <= story->reply->now) {
+		story_say(story, lines, "There is room now, so only the reason above delays it.");
+		return;
+	}
 	buf_printf(&text, "%s should start %s %s, in %s", subject_of(story),
 		   estimate->is_rough ? "at roughly" : "at", site_estimate(arena, estimate),
 		   site_span(arena, estimate->start - story->reply->now));
@@ -149,7 +153,10 @@ void tell_start(const struct story *story, struct text_list *lines)
 	};
 	const struct estimate *estimate = &story->counsel->estimate;
 
-	if (no_estimate[estimate->prospect] && story->job->ending.cause == END_NONE)
+	if (estimate->prospect == PROSPECT_NO_ROOM && story->job->reservation)
+		story_say(story, lines,
+			  "There is no estimate within a reservation that has begun.");
+	else if (no_estimate[estimate->prospect] && story->job->ending.cause == END_NONE)
 		story_say(story, lines, "There is no estimate, as %s.",
 			  no_estimate[estimate->prospect]);
 	if (estimate->prospect == PROSPECT_NOW)
