@@ -122,6 +122,24 @@ static bool index_slots(struct txn *txn, const struct job *job, struct error *er
 				      &job->id, err);
 }
 
+/* The longest that any array has lasted, from its submission to its end. */
+static bool span_load(struct txn *txn, struct counter *span, struct error *err)
+{
+	bool found;
+
+	*span = (struct counter){ 0 };
+	return table_get(txn, TABLE_META, TEXT_KEY("span"), &counter_schema, span, &found, err);
+}
+
+static bool note_span(struct txn *txn, const struct job *array, struct error *err)
+{
+	struct counter longest, span = { array->ended - array->submitted };
+
+	return span_load(txn, &longest, err) &&
+	       (span.last <= longest.last ||
+		table_put(txn, TABLE_META, TEXT_KEY("span"), &counter_schema, &span, err));
+}
+
 bool job_store(struct txn *txn, const struct job *job, struct error *err)
 {
 	if (!index_slots(txn, job, err))
@@ -130,6 +148,7 @@ bool job_store(struct txn *txn, const struct job *job, struct error *err)
 		return table_put(txn, TABLE_LIVE, TASK_KEY(job->id), &job_schema, job, err);
 	return table_put(txn, TABLE_DONE, TASK_KEY(job->id), &job_schema, job, err) &&
 	       table_delete(txn, TABLE_LIVE, TASK_KEY(job->id), err) &&
+	       (!job_is_array(job) || note_span(txn, job, err)) &&
 	       (job_is_task(job) ||
 		(table_delete(txn, TABLE_SCRIPTS, NUMBER_KEY(job->id.number), err) &&
 		 table_put(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, job),
@@ -207,6 +226,7 @@ struct history_walk {
 	void *context;
 	struct arena scratch;
 	int64_t number; /* of the job that is being visited */
+	struct counter span;
 };
 
 static bool visit_task(struct txn *txn, void *record, void *context, bool *stop, struct error *err)
@@ -233,7 +253,10 @@ static bool visit_tasks(struct txn *txn, struct history_walk *walk, int64_t numb
 			  visit_task, walk, err);
 }
 
-/* Tasks have no place among the endings, so an array that ended later is looked into too. */
+/*
+ * Tasks have no place among the endings, so an array that ended later is looked into too, as far on
+ * as one could have been submitted within the period.
+ */
 static bool visit_ending(struct txn *txn, void *record, void *context, bool *stop,
 			 struct error *err)
 {
@@ -242,7 +265,7 @@ static bool visit_ending(struct txn *txn, void *record, void *context, bool *sto
 	struct job job;
 	bool found;
 
-	*stop = false;
+	*stop = ending->date - walk->span.last >= walk->until;
 	arena_reuse(&walk->scratch);
 	if (ending->is_array && !visit_tasks(txn, walk, ending->number, err))
 		return false;
@@ -270,6 +293,7 @@ bool jobs_walk_finished(struct txn *txn, int64_t since, int64_t until, history_v
 
 	txn->arena = &walk.scratch;
 	bool ok =
+		span_load(txn, &walk.span, err) &&
 		table_walk(txn, TABLE_ENDINGS,
 			   ending_key(&(struct key){ 0 }, &(struct job){ .ended = MAX(since, 0) }),
 			   &dated_job_schema, visit_ending, &walk, err) &&

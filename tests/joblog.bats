@@ -88,6 +88,14 @@ ended_at() { (pretend "PRETEND_AHEAD=$(($(seconds "$1") - EPOCHSECONDS))" && qde
 	lists "'1[2]' '1[]' 2" '1[1] 1[2] 2[]'
 }
 
+@test "a task is in the period in which it ended, though its array ended long after" {
+	quiet_site
+	(pretend PRETEND_AHEAD=-864000 && job 1 60 -h -J 1-2 && qdel '1[1]')
+	ended_at '5 days ago'
+	qdel '1[2]'
+	lists "-t $(date -d '8 days ago' +%F)" '1[1]'
+}
+
 @test "points agree with showlim and the ledger, through a rerun, an array and refunds" {
 	quiet_site 'points_per_core = 3600123' 'default_project = "p"' 'project "p" { points = 1000000000 }'
 	submit_gated again -r y

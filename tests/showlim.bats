@@ -8,7 +8,7 @@ load scenes
 
 # At this rate a core costs a point each millisecond, and a job that outlasts a second 1,000.
 dear_site() { quiet_site 'points_per_core = 3600000' 'default_project = "chem"' "$@"; }
-spend_1000() { submit 'trap "" TERM; sleep 60' -l walltime=1 "$@" && run_all_jobs; }
+spend_1000() { submit 'trap "" TERM; sleep 60' -l walltime=1 && run_all_jobs; }
 shown() { showlim --json "${@:2}" | jq -c "$1"; }
 squeezed() { "$@" | tr -s ' '; }
 

@@ -3,6 +3,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 
+#include <math.h>
 #include <strings.h>
 
 SCHEMA(amount, VALUE(1, amount, cores), VALUE(2, amount, memory), VALUE(3, amount, gpus));
@@ -231,4 +232,11 @@ struct text_list slots_nodes(struct arena *arena, const struct slot_list *slots)
 		    !text_listed(&nodes, slot->node))
 			list_add(arena, &nodes, slot->node);
 	return nodes;
+}
+
+double cpu_efficiency(struct consumption used, int64_t cores)
+{
+	return used.wall_ms > 0 ?
+		       (double)used.cpu_ms / (double)used.wall_ms / (double)MAX(cores, 1) :
+		       NAN;
 }

@@ -86,6 +86,9 @@ struct consumption {
 	int64_t wall_ms, cpu_ms, peak_memory;
 };
 
+/* The part of its time that those cores were busy; not finite if no time has passed. */
+double cpu_efficiency(struct consumption used, int64_t cores);
+
 extern const struct schema amount_schema, chunk_schema, resources_schema, wish_schema, slot_schema,
 	lodging_schema, consumption_schema;
 

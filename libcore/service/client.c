@@ -87,7 +87,7 @@ static bool only_looks(enum request_kind kind)
 	return kind == REQUEST_DRY_RUN || kind == REQUEST_LIST || kind == REQUEST_AWAIT ||
 	       kind == REQUEST_TRACE || kind == REQUEST_QUEUES || kind == REQUEST_NODES ||
 	       kind == REQUEST_SHARES || kind == REQUEST_RESERVATIONS || kind == REQUEST_LIVE ||
-	       kind == REQUEST_SUMMARY;
+	       kind == REQUEST_SUMMARY || kind == REQUEST_STANDING || kind == REQUEST_HISTORY;
 }
 
 static bool ask_gate(struct arena *arena, const struct instance *instance, struct request request,

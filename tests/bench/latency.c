@@ -3,34 +3,19 @@
  * Times the real commands in an unconfigured instance, beside the floor: a bare process that
  * commits one synced LMDB record. The job has an empty home folder, so no profile of a user's.
  */
-#include "libcore/base/clock.h"
-#include "libcore/base/file.h"
 #include "libcore/base/lock.h"
-#include "libcore/base/process.h"
-#include "libcore/base/text.h"
 #include "spool/seat.h"
+#include "tests/bench/timing.h"
 
 #include <fcntl.h>
 #include <lmdb.h>
 #include <poll.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define QUICK_ROUNDS 200
 #define IDLE_ROUNDS 15
 #define PATIENCE_MS 20000
 
-static struct arena arena;
-static struct error err;
-static const char *self, *bin, *folder;
-
-static void require(bool ok, const char *what)
-{
-	if (ok)
-		return;
-	BEST_EFFORT(fprintf(stderr, "latency: %s failed %s\n", what, err.text));
-	exit(1);
-}
+static const char *self;
 
 static int commit_one_record(const char *path)
 {
@@ -43,26 +28,6 @@ static int commit_one_record(const char *path)
 	return mdb_env_create(&env) || mdb_env_open(env, path, MDB_NOSUBDIR, 0600) ||
 	       mdb_txn_begin(env, NULL, 0, &txn) || mdb_dbi_open(txn, NULL, 0, &dbi) ||
 	       mdb_put(txn, dbi, &key, &value, 0) || mdb_txn_commit(txn);
-}
-
-static const char *in_folder(const char *name)
-{
-	return arena_printf(&arena, "%s/%s", folder, name);
-}
-
-/* The words are separated by tabs. */
-static int64_t time_command(const char *words)
-{
-	struct text_list command = text_split(&arena, words, '\t');
-	int64_t began = clock_boot_ns();
-	int status = 0;
-	pid_t pid;
-
-	require(process_spawn(&arena, &(struct spawn){ command, { NO_FD, NO_FD, STDERR_FILENO } },
-			      &pid, &err) &&
-			waitpid(pid, &status, 0) == pid && status == 0,
-		words);
-	return clock_boot_ns() - began;
 }
 
 static int64_t time_qsub(const char *options)
@@ -83,19 +48,6 @@ static void await_idle(void)
 		clock_nap_us(20000);
 	}
 	fd_close(&seat);
-}
-
-static int ascending(const void *a, const void *b)
-{
-	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-static double median_ms(struct int_list *samples)
-{
-	list_sort(samples, ascending);
-	require(samples->n > 0, "sampling");
-	size_t middle = samples->n / 2;
-	return (double)samples->at[middle] / 1e6;
 }
 
 static void show(const char *what, struct int_list *samples, struct int_list *floor,
@@ -136,24 +88,20 @@ static void measure(int started)
 
 int main(int argc, char **argv)
 {
-	char pattern[] =
-		"/var/tmp/tickq-bench.XXXXXX"; /* /tmp may be in memory, where a sync is free */
 	int started = -1;
 
 	if (argc == 3 && text_is(argv[1], "--floor"))
 		return commit_one_record(argv[2]);
-	require(argc == 2 && (self = realpath(argv[0], NULL)) && (folder = mkdtemp(pattern)),
-		"setting up");
+	require(argc == 2 && (self = realpath(argv[0], NULL)), "setting up");
+	make_folder();
 	bin = argv[1];
 	const char *script = arena_printf(&arena, "#!/bin/sh\necho >%s\n", in_folder("started"));
-	require(setenv("HOME", folder, 1) == 0 &&
-			setenv("TICKQ_HOME", in_folder("instance"), 1) == 0 &&
+	require(setenv("TICKQ_HOME", in_folder("instance"), 1) == 0 &&
 			file_replace(&arena, in_folder("job.sh"),
 				     (struct bytes){ script, strlen(script) }, VOLATILE, &err) &&
 			bell_listen(in_folder("started"), &started, &err),
 		"setting up");
 	measure(started);
 	require(tree_remove(folder, &err), "cleaning up");
-	folder = NULL;
 	return 0;
 }

@@ -281,3 +281,18 @@ owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' 
 	assert_succeeds "$job"
 	assert_equal "$(on head qselect -x -N once) $(<"$(home carol)/runs")" "$job run"
 }
+
+@test "showlim shows a project to its members and to managers, and joblog a command to its owner" {
+	configure 'points_per_core = 1' 'project "chem" { points = 100  members = {"@chem"} }' \
+		'project "guests" { }' 'default_project = "guests"'
+	job=$(as bob head qsub -h -N logged -- echo secret)
+	as bob head qdel "$job"
+	assert_equal "$(as alice head showlim -m --json | jq -r '.projects[0] | .name, .members[].name' | xargs)" "chem alice bob"
+	refused 159 "not a member of project chem" carol showlim -P chem
+	refused 159 "only a manager" alice showlim -a
+	assert_contains "$(on head showlim -a)" "Group=chem"
+	logged() { as "$1" head joblog --json "${@:2}" | jq -c '[.jobs[] | select(.name == "logged").command]'; }
+	assert_equal "$(logged bob)" '["echo secret"]'
+	assert_equal "$(logged alice) $(logged alice -g)" '[] [null]'
+	assert_equal "$(logged carol -g) $(logged carol -a)" '[] [null]'
+}

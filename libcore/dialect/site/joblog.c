@@ -117,14 +117,6 @@ static int64_t exit_status(const struct past_job *job)
 	return pbs_exit_status(&(struct job){ .ending = job->ending });
 }
 
-/* The percentage of its cores' time that they were busy; not finite if it did not run. */
-static double efficiency(const struct past_job *job)
-{
-	double held = (double)job->used.wall_ms * (double)job->amount.cores;
-
-	return held > 0 ? 100 * (double)job->used.cpu_ms / held : NAN;
-}
-
 static const char *date_cell(struct arena *arena, int64_t date)
 {
 	return date ? format_time(arena, DATE_LAYOUT, date) : "";
@@ -138,13 +130,14 @@ static const char *points_cell(struct arena *arena, int64_t amount)
 
 static const char *use_cell(struct arena *arena, const struct past_job *job, enum item item)
 {
+	double busy = cpu_efficiency(job->used, job->amount.cores);
+
 	if (!job->started)
 		return "";
 	if (item == ITEM_MEMORY)
 		return format_size_roughly(arena, job->used.peak_memory);
 	if (item == ITEM_EFFICIENCY)
-		return isfinite(efficiency(job)) ? arena_printf(arena, "%.1f", efficiency(job)) :
-						   "";
+		return isfinite(busy) ? arena_printf(arena, "%.1f", 100 * busy) : "";
 	return format_duration(
 		arena, (item == ITEM_ELAPSED ? job->used.wall_ms : job->used.cpu_ms) / 1000);
 }
@@ -270,14 +263,6 @@ void joblog_show(struct buf *out, const struct request *request, const struct re
 			      0);
 }
 
-static void json_date(struct json *json, const char *key, int64_t date)
-{
-	if (date)
-		json_int(json, key, date);
-	else
-		json_literal(json, key, "null");
-}
-
 static void job_json(struct arena *arena, struct json *json, const struct past_job *job,
 		     const char *server)
 {
@@ -288,22 +273,22 @@ static void job_json(struct arena *arena, struct json *json, const struct past_j
 	json_text(json, "id", job_id_format(arena, job->id, job->is_array, server));
 	json_text(json, "name", job->name);
 	json_text(json, "user", job->owner);
-	json_text(json, "group", job->group);
-	json_text(json, "project", job->project);
+	json_text_or_null(json, "group", text_or(job->project, job->group));
+	json_text_or_null(json, "project", job->project);
 	json_text(json, "queue", job->queue);
-	json_text(json, "jobtype", job->jobtype);
+	json_text_or_null(json, "jobtype", job->jobtype);
 	json_texts(json, "nodes", &nodes);
-	json_text(json, "command", job->command);
-	json_date(json, "submitted", job->submitted);
-	json_date(json, "started", job->started);
-	json_date(json, "ended", job->ended);
-	json_int(json, "cores", job->amount.cores);
-	json_int(json, "gpus", job->amount.gpus);
-	json_int(json, "mem_bytes", job->amount.memory);
+	json_text_or_null(json, "command", job->command);
+	json_int_or_null(json, "submitted", job->submitted);
+	json_int_or_null(json, "started", job->started);
+	json_int_or_null(json, "ended", job->ended);
+	json_int(json, "ncpus", job->amount.cores);
+	json_int(json, "ngpus", job->amount.gpus);
+	json_int_or_null(json, "mem_bytes", job->amount.memory);
 	json_int(json, "used_mem_bytes", job->used.peak_memory);
 	json_real(json, "elapsed_s", (double)job->used.wall_ms / 1000, 3);
 	json_real(json, "cpu_s", (double)job->used.cpu_ms / 1000, 3);
-	json_real(json, "cpu_percent", efficiency(job), 1);
+	json_real(json, "cpu_efficiency", cpu_efficiency(job->used, job->amount.cores), 3);
 	json_int(json, "reruns", job->reruns);
 	json_int(json, "exit_status", exit_status(job));
 	json_text(json, "reason", job->reason);
@@ -321,8 +306,8 @@ bool joblog_show_json(struct sink *sink, const struct request *request, const st
 	bool ok = true;
 
 	json_open(&json, NULL, '{');
-	json_date(&json, "since", request->since);
-	json_date(&json, "until", request->until);
+	json_int_or_null(&json, "since", request->since);
+	json_int_or_null(&json, "until", request->until);
 	json_open(&json, "jobs", '[');
 	for (size_t i = 0; ok && i < reply->history.jobs.n; i++) {
 		const struct past_job *job = &reply->history.jobs.at[i];

@@ -127,11 +127,7 @@ void tell_ending(const struct story *story, struct text_list *lines)
 /* By its last report, in which the two times go together. */
 double story_cpu_efficiency(const struct story *story)
 {
-	const struct job *job = story->job;
-
-	return job->used.wall_ms > 0 ? (double)job->used.cpu_ms / (double)job->used.wall_ms /
-					       (double)MAX(job_cores(job), 1) :
-				       NAN;
+	return cpu_efficiency(story->job->used, job_cores(story->job));
 }
 
 double story_memory_efficiency(const struct story *story)

@@ -337,9 +337,10 @@ static void json_points(struct json *json, const char *key, int64_t amount, bool
 	json_literal(json, key, is_given ? points_literal(json->out->arena, amount) : "null");
 }
 
-static void json_count(struct json *json, const char *key, int64_t count, int64_t none)
+static void json_limit(struct json *json, const char *key, int64_t limit)
 {
-	json_literal(json, key, count == none ? "null" : format_integer(json->out->arena, count));
+	json_literal(json, key,
+		     limit == NO_LIMIT ? "null" : format_integer(json->out->arena, limit));
 }
 
 static void use_json(struct json *json, const struct funds *funds)
@@ -355,11 +356,11 @@ static void use_json(struct json *json, const struct funds *funds)
 static void project_json(struct json *json, const struct funds_list *all, const struct funds *funds)
 {
 	json_open(json, NULL, '{');
-	json_text(json, "name", funds->project);
+	json_text_or_null(json, "name", funds->project);
 	json_points(json, "limit", funds->limit, funds->is_limited);
 	json_points(json, "left", funds_left(funds), funds->is_limited);
 	use_json(json, funds);
-	json_count(json, "runs_out", funds->runs_out, 0);
+	json_int_or_null(json, "runs_out", funds->runs_out);
 	json_text(json, "state", funds->is_out ? "out" : funds->is_low ? "low" : "ok");
 	json_open(json, "members", '[');
 	list_each (member, all) {
@@ -377,8 +378,8 @@ static void project_json(struct json *json, const struct funds_list *all, const 
 static void points_json(struct json *json, const struct reply *reply)
 {
 	json_literal(json, "charging", has_points(reply) ? "true" : "false");
-	json_text(json, "period", reply->standing.period);
-	json_count(json, "period_began", reply->standing.period_began, 0);
+	json_text_or_null(json, "period", reply->standing.period);
+	json_int_or_null(json, "period_began", reply->standing.period_began);
 	json_open(json, "projects", '[');
 	/* One who is in no project has funds of their own alone, which stand for the whole. */
 	list_each (funds, &reply->funds)
@@ -395,12 +396,12 @@ static void holder_json(struct json *json, const struct holder_view *view)
 	json_open(json, NULL, '{');
 	json_text(json, "kind", holder_kind_names[view->kind]);
 	json_text(json, "name", view->name);
-	json_text(json, "jobtype", view->jobtype);
+	json_text_or_null(json, "jobtype", view->jobtype);
 	for (const struct gauge *gauge = gauges; gauge < gauges + GAUGE_COUNT; gauge++) {
 		json_open(json, gauge->key, '{');
 		json_int(json, "now", gauge->now);
-		json_count(json, "limit", gauge->limit, NO_LIMIT);
-		json_count(json, "soft", gauge->soft, NO_LIMIT);
+		json_limit(json, "limit", gauge->limit);
+		json_limit(json, "soft", gauge->soft);
 		json_close(json, '}');
 	}
 	json_close(json, '}');
@@ -410,9 +411,9 @@ static void allowance_json(struct json *json, const char *key, const struct allo
 {
 	json_open(json, key, '{');
 	json_int(json, "now", allowance->used);
-	json_count(json, "limit", allowance->hard, 0);
-	json_count(json, "soft", allowance->soft, 0);
-	json_count(json, "grace_ends", allowance->grace_ends, 0);
+	json_int_or_null(json, "limit", allowance->hard);
+	json_int_or_null(json, "soft", allowance->soft);
+	json_int_or_null(json, "grace_ends", allowance->grace_ends);
 	json_close(json, '}');
 }
 
