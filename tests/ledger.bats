@@ -92,8 +92,8 @@ assert_balanced() {
 	assert_balanced
 }
 
-# pacct RECORD...: an accounting file. Each record is "NAME PID PARENT SECONDS [UID]".
-pacct() {
+# records RECORD...: an accounting file. Each record is "NAME PID PARENT SECONDS [UID]".
+records() {
 	python3 - "$@" <<-'END'
 		import os, struct, sys
 		for record in sys.argv[1:]:
@@ -111,25 +111,25 @@ front_site() { quiet_site 'default_project = "p"' 'project "p" { points = 100000
 
 @test "front-end work is charged once, however its file grows, is renamed, copied or compressed" {
 	front_site
-	pacct 'cc 4000001 1 5' 'python 4000002 1 5120' "theirs 4000003 1 70 $(($(id -u) + 1))" >pacct
+	records 'cc 4000001 1 5' 'python 4000002 1 5120' "theirs 4000003 1 70 $(($(id -u) + 1))" >pacct
 	assert_contains "$(qadm points import pacct)" '01:25:25 of CPU time in pacct'
 	assert_equal "$(qadm points import pacct pacct)" 'Processes: 0 new, 6 imported before.'
 	assert_equal "$(points_left)" 94875
 	cp pacct old
-	pacct 'make 4000004 1 10' >>pacct
-	pacct 'vi 4000005 1 1' | head -c 30 >>pacct
+	records 'make 4000004 1 10' >>pacct
+	records 'vi 4000005 1 1' | head -c 30 >>pacct
 	qadm points import old pacct
 	assert_equal "$(points_left)" 94865
-	pacct 'vi 4000005 1 1' | tail -c +31 >>pacct
+	records 'vi 4000005 1 1' | tail -c +31 >>pacct
 	gzip -c pacct >pacct.1.gz
-	pacct 'ls 4000006 1 2' >pacct
+	records 'ls 4000006 1 2' >pacct
 	: >empty
 	qadm points import pacct* old empty
 	qadm points import pacct*
 	assert_equal "$(points_left)" 94862
 	cat old pacct pacct pacct pacct >joined
 	head -c 40 pacct.1.gz >cut.gz
-	{ pacct 'new 4000007 1 9' && printf '%064d' 0; } >torn
+	{ records 'new 4000007 1 9' && printf '%064d' 0; } >torn
 	each refuses <<-'END'
 		qadm points import joined | 166 | another file that was imported before
 		qadm points import cut.gz | 166 | damaged
@@ -146,8 +146,8 @@ front_site() { quiet_site 'default_project = "p"' 'project "p" { points = 100000
 	front_site
 	submit 'echo $$ >pid; sleep 600'
 	wait_until after_pass test -s pid
-	pacct 'mine 4000009 4000002 1' 'sh 4000002 1 2' 'g16 4000003 4000002 400' >pacct.0
-	pacct 'bash 4000002 4000001 800' 'tickq-shepherd 4000001 1 16' "step 4000010 $(<pid) 32" 'mine 4000011 4000002 4' >pacct
+	records 'mine 4000009 4000002 1' 'sh 4000002 1 2' 'g16 4000003 4000002 400' >pacct.0
+	records 'bash 4000002 4000001 800' 'tickq-shepherd 4000001 1 16' "step 4000010 $(<pid) 32" 'mine 4000011 4000002 4' >pacct
 	qadm points import pacct.0 pacct
 	assert_equal "$(points_left)" 99993
 }
@@ -155,7 +155,7 @@ front_site() { quiet_site 'default_project = "p"' 'project "p" { points = 100000
 @test "frequent imports round no differently from one" {
 	front_site 1
 	for pid in 1 2 3 4 5 6; do
-		pacct "ls 400000$pid 1 1.2" >>pacct
+		records "ls 400000$pid 1 1.2" >>pacct
 		qadm points import pacct
 	done
 	assert_equal "$(points_left)" 99999.998
