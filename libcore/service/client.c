@@ -82,20 +82,13 @@ static bool deliver(struct arena *arena, const struct instance *instance,
 	return ok;
 }
 
-static bool only_looks(enum request_kind kind)
-{
-	return kind == REQUEST_DRY_RUN || kind == REQUEST_LIST || kind == REQUEST_AWAIT ||
-	       kind == REQUEST_TRACE || kind == REQUEST_QUEUES || kind == REQUEST_NODES ||
-	       kind == REQUEST_SHARES || kind == REQUEST_RESERVATIONS || kind == REQUEST_LIVE ||
-	       kind == REQUEST_SUMMARY || kind == REQUEST_STANDING || kind == REQUEST_HISTORY;
-}
-
 static bool ask_gate(struct arena *arena, const struct instance *instance, struct request request,
 		     struct reply *reply, struct error *err)
 {
 	bool remote = instance->kind == INSTANCE_REMOTE,
 	     submitting = request.kind == REQUEST_SUBMIT;
-	int deliveries = remote && (submitting || only_looks(request.kind)) ? DELIVERIES : 1;
+	int deliveries =
+		remote && (submitting || service_only_looks(request.kind)) ? DELIVERIES : 1;
 	bool sent = true, in_doubt = false;
 
 	if (remote && submitting && !random_hex(arena, 32, &request.submission.detail.token, err))
@@ -105,7 +98,7 @@ static bool ask_gate(struct arena *arena, const struct instance *instance, struc
 			return true;
 		if (!peer_may_recover(err))
 			break;
-		in_doubt |= sent && !only_looks(request.kind);
+		in_doubt |= sent && !service_only_looks(request.kind);
 	}
 	const char *cure = in_doubt ? "; the request may have been carried out, so look with qstat "
 				      "before you repeat it" :

@@ -52,6 +52,11 @@ static const struct {
 	[REQUEST_LIVE] = { handle_live, WATCHES },
 };
 
+bool service_only_looks(enum request_kind kind)
+{
+	return !(handlers[kind].traits & WRITES);
+}
+
 static bool load_config(const struct service *service, struct call *call,
 			struct text_list *warnings, struct error *err)
 {

@@ -9,6 +9,7 @@
 #include "libcore/base/account.h"
 #include "libcore/base/buf.h"
 #include "libcore/config/instance.h"
+#include "libcore/model/request.h"
 #include "spool/spool.h"
 
 struct service {
@@ -25,5 +26,8 @@ MUST_CHECK bool service_open(struct service *service, struct arena *arena, struc
  */
 MUST_CHECK bool service_answer(const struct service *service, const struct account *caller,
 			       struct bytes request, struct buf *reply, struct error *err);
+
+/* Whether a request of that kind changes nothing, and so may be repeated. */
+bool service_only_looks(enum request_kind kind);
 
 #endif
