@@ -77,6 +77,15 @@ run_out() {
 # The kernel keeps accounts for each PID namespace, so this concerns the test's head alone.
 account_to() { on head python3 -c 'import ctypes, sys; sys.exit(ctypes.CDLL(None).acct(sys.argv[1].encode() or None))' "$1"; }
 
+# accounted USER: the milliseconds in the file, which the kernel has only sampled.
+accounted() {
+	on head python3 -c 'import pwd, struct, sys
+print(sum(10 * (user + system) for uid, user, system in struct.iter_unpack("=8xI20xHH28x", open("/run/pacct", "rb").read())
+    if uid == pwd.getpwnam(sys.argv[1]).pw_uid))' "$1"
+}
+
+charged() { entries "select([.kind, .user, .project] == [\"front-end\", \"$1\", \"$2\"]).points" | jq '0 - (add // 0)'; }
+
 @test "the kernel's accounts charge a user's work on the head, but not a job's there" {
 	local burn='python3 -c "import time
 while time.process_time() < 0.5: pass"'
@@ -95,7 +104,7 @@ while time.process_time() < 0.5: pass"'
 	assert_refused 1 'only root can do that' as carol head qadm points import /run/pacct
 	on head qadm points import /run/pacct
 	assert_contains "$(on head qadm points import /run/pacct)" 'Processes: 0 new'
-	entries 'select(.kind == "front-end")'
-	assert_equal "$(entries 'select(.kind == "front-end" and .user == "bob" and .project == "chem").points' | jq '0 - add | . > 400 and . < 1000')" true
-	assert_equal "$(entries 'select(.kind == "front-end" and .user != "bob").points' | jq '0 - (add // 0) < 400')" true
+	[ "$(accounted bob)" -gt 0 ]
+	assert_equal "$(charged bob chem)" "$(accounted bob)"
+	[ "$(charged carol other)" -lt $(($(accounted carol) / 2)) ]
 }
