@@ -158,7 +158,7 @@ bool ledger_allocate(struct txn *txn, struct error *err)
 bool ledger_charge_run(struct txn *txn, struct job *job, const char *why, int64_t *amount,
 		       struct error *err)
 {
-	*amount = job->bill.is_waived ? 0 : MAX(cost_reported(job) - job->bill.prepaid, 0);
+	*amount = job->bill.is_waived ? 0 : cost_reported(job);
 	job->bill.prepaid += *amount;
 	job->bill.charged += *amount;
 	return !*amount || ledger_post(txn,

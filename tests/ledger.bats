@@ -84,6 +84,9 @@ assert_balanced() {
 	submit 'trap "" TERM; sleep 600' -l walltime=600 -J 1-2
 	wait_until after_pass has_run_over '1[2]' 0
 	qadm points period next --why 'a new year'
+	# A point a millisecond: what is paid already must not count again.
+	assert_equal "$(jobinfo --json '1[]' '1[1]' '1[2]' | jq '.jobs | .[0].points == .[1].points + .[2].points and
+		all(.[1:][]; (.points / 1000 | floor) == .elapsed_s)')" true
 	qdel '1[]'
 	run_all_jobs
 	assert_equal "$(ledger 'select(.job == "1[2]").why' --all)" '["up to the end of the period",""]'

@@ -58,9 +58,14 @@ static int64_t cost_of(const struct job *job, struct consumption used)
 				       points_for(hourly_for_gpus(job), wall_ms)));
 }
 
+static int64_t unpaid(const struct job *job, struct consumption used)
+{
+	return MAX(cost_of(job, used) - job->bill.prepaid, 0);
+}
+
 int64_t cost_reported(const struct job *job)
 {
-	return cost_of(job, job->used);
+	return unpaid(job, job->used);
 }
 
 struct consumption job_used_by(const struct job *job, int64_t now_ms)
@@ -75,5 +80,5 @@ struct consumption job_used_by(const struct job *job, int64_t now_ms)
 
 int64_t cost_so_far(const struct job *job, int64_t now_ms)
 {
-	return job_is_placed(job) ? cost_of(job, job_used_by(job, now_ms)) : 0;
+	return job_is_placed(job) ? unpaid(job, job_used_by(job, now_ms)) : 0;
 }

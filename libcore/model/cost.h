@@ -10,13 +10,16 @@ int64_t cost_hourly(const struct job *job);
 /* If it runs to the end of its walltime; NO_LIMIT if it has none and is not free. */
 int64_t cost_at_most(const struct job *job);
 
-/* Of the present run, by what its nodes last reported.  Time beyond its walltime is free. */
+/*
+ * What the present run has yet to pay, by what its nodes last reported. Time beyond its walltime is
+ * free, and its part in a period that has closed is paid.
+ */
 int64_t cost_reported(const struct job *job);
 
 /* What a placed job has used by now: its last report, and the short time since. */
 struct consumption job_used_by(const struct job *job, int64_t now_ms);
 
-/* Of the present run, by that; 0 unless it is placed. */
+/* The same, by that; 0 unless it is placed. */
 int64_t cost_so_far(const struct job *job, int64_t now_ms);
 
 #endif

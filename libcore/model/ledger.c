@@ -135,7 +135,7 @@ static int64_t count_running(const struct books *books, struct funds *funds, int
 			continue;
 		int64_t cost =
 			books->reported_only ? cost_reported(job) : cost_so_far(job, books->now_ms);
-		funds->running = sum(funds->running, MAX(cost - job->bill.prepaid, 0));
+		funds->running = sum(funds->running, cost);
 		funds->hourly =
 			sum(funds->hourly, job->state == JOB_RUNNING ? cost_hourly(job) : 0);
 		since = MIN(since, job->started);
