@@ -251,3 +251,20 @@ follow() { sh -c "$(info "$1" ".offers[$2].command")"; }
 	run --separate-stderr jobinfo --json 7 1
 	assert_equal "$status $(jq '.jobs | length' <<<"$output")" '153 1'
 }
+
+@test "an array ahead counts with all its tasks, and only its next one has room kept" {
+	site
+	job 100 1:00:00
+	sched
+	job 60 1:00:00 -J 1-4
+	job 100 1:00:00
+	assert_told 3 'asking for 240 cores'
+	assert_told 3 "2[] of $(id -un): 4 tasks of 60 cores for 1 h"
+	has_room() { info "$1" '.text.start | contains("Room is kept")'; }
+	assert_equal "$(has_room '2[1]') $(has_room '2[3]')" 'true false'
+	qsig -s suspend 1
+	wait_until after_pass state_is 1 S
+	assert_told 3 'or is suspended'
+	qdel 3
+	assert_equal "$(info 3 .exit_status)" "$(joblog --json 3 | jq '.jobs[0].exit_status')"
+}

@@ -143,6 +143,8 @@ reasons_are() { [ "$(reasons)" = "$1" ]; }
 }
 
 @test "what a reservation or maintenance has is not free, and each queue has its summary" {
+	quiet_site
+	assert_contains "$(summary -q H)" 'queue: H |'
 	quiet_site 'queue "workq" { }' 'queue "other" { }'
 	job 1 1:00:00 -q other
 	assert_equal "$(jobinfo -s --json | jq -c '[.types[] | .queue, .waiting_jobs]')" '["workq",0,"other",1]'

@@ -6,7 +6,8 @@ SCHEMA(estimate, CHOICE(1, estimate, prospect, PROSPECT_COUNT), VALUE(2, estimat
        VALUE(3, estimate, last_start), VALUE(4, estimate, is_rough));
 
 SCHEMA(rival, RECORD(1, rival, id, job_id), VALUE(2, rival, is_array), VALUE(3, rival, owner),
-       VALUE(4, rival, cores), VALUE(5, rival, walltime), RECORD(6, rival, estimate, estimate));
+       VALUE(4, rival, cores), VALUE(5, rival, walltime), RECORD(6, rival, estimate, estimate),
+       VALUE(7, rival, tasks));
 
 SCHEMA(line_view, VALUE(1, line_view, place), VALUE(2, line_view, length),
        VALUE(3, line_view, rivals), VALUE(4, line_view, rival_cores),

@@ -23,7 +23,7 @@ enum prospect {
 	PROSPECT_NONE, /* nothing of it waits */
 	PROSPECT_NOW,  /* the next pass starts it */
 	PROSPECT_DATED,
-	PROSPECT_UNDATED, /* behind a job with no walltime */
+	PROSPECT_UNDATED, /* behind a job with no walltime, or a suspended one */
 	PROSPECT_HELD,
 	PROSPECT_DEPENDENT, /* on a job that has no estimate */
 	PROSPECT_NO_ROOM,   /* no job's end would let it start */
@@ -43,8 +43,9 @@ struct rival {
 	struct job_id id;
 	bool is_array;
 	const char *owner;
-	int64_t cores, walltime;
+	int64_t cores, walltime; /* of each task */
 	struct estimate estimate;
+	int64_t tasks; /* that wait */
 };
 
 /* Places count from 1, and an array once. All is 0 for a job that is not in line. */

@@ -1,6 +1,7 @@
 #include "libcore/policy/counsel.h"
 
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "libcore/policy/quota.h"
 
 static bool share_nodes(const struct site_node_list *nodes, const struct credentials *a,
@@ -37,12 +38,14 @@ static void view_line(struct arena *arena, const struct situation *situation,
 		if (line->place || !share_nodes(&world->nodes, &own->party->credentials,
 						&other->party->credentials))
 			continue;
-		line->rival_cores += other->total.cores;
+		line->rival_cores = add_capped(
+			line->rival_cores, multiply_capped(other->total.cores, job_unstarted(job)));
 		if (line->rivals++ < RIVALS_SHOWN)
 			list_add(arena, &line->first_rivals,
 				 (struct rival){ job->id, job_is_array(job), job->owner,
 						 other->total.cores, other->walltime,
-						 forecasts[other->tag].estimate });
+						 forecasts[other->tag].estimate,
+						 job_unstarted(job) });
 	}
 }
 

@@ -96,7 +96,8 @@ static bool is_negotiable(const struct adviser *adviser, const struct job *job,
 {
 	const struct call *call = adviser->call;
 
-	return (call->is_manager || text_is(job->owner, call->caller)) &&
+	return (call->is_manager ||
+		(text_is(job->owner, call->caller) && !(job->holds & ~HOLD_USER))) &&
 	       job->state == JOB_PENDING && !job_is_task(job) && job->resources.chunks.n &&
 	       counsel->estimate.prospect != PROSPECT_NOW && !job_awaited(job) &&
 	       job->not_before <= adviser->txn->now && adviser->searched < SEARCHED_JOB_LIMIT;
@@ -118,6 +119,8 @@ static bool advise_waiting(struct adviser *adviser, struct job *job, size_t plac
 		return true;
 	counsel_fill(adviser->txn->arena, &adviser->situation, adviser->forecasts, place,
 		     &job->wait, counsel);
+	/* The room is for the array's next task. */
+	counsel->line.has_room &= !(job_is_task(job) && counsel->estimate.is_rough);
 	counsel->was_searched = is_negotiable(adviser, job, counsel);
 	adviser->searched += counsel->was_searched;
 	return !counsel->was_searched ||

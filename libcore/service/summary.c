@@ -178,10 +178,11 @@ bool handle_summary(struct txn *txn, struct call *call, struct error *err)
 	    !survey_take(&survey, txn->arena, &world, &config->policy, txn->now, err) ||
 	    !add_nodes(call, &survey.snapshot, err))
 		return false;
-	call->reply.summary.only_queue = config->queues.n > 1 ? "" : config->any_queue.name;
+	const char *queue_name = named->n ? named->at[0] : config->any_queue.name;
+	call->reply.summary.only_queue = config->queues.n > 1 ? "" : queue_name;
 	call->reply.summary.long_walltime = config->policy.charging.long_walltime;
 	if (named->n || !config->queues.n)
-		add_queue(call, &world, named->n ? named->at[0] : config->any_queue.name);
+		add_queue(call, &world, queue_name);
 	list_each (queue, &config->queues)
 		if (!named->n && access_admits(call, &queue->users))
 			add_queue(call, &world, queue->name);

@@ -296,3 +296,15 @@ owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' 
 	assert_equal "$(logged alice) $(logged alice -g)" '[] [null]'
 	assert_equal "$(logged carol -g) $(logged carol -a)" '[] [null]'
 }
+
+@test "jobinfo and waitest explain anyone's job, but offer only what the caller may do" {
+	configure 'project "chem" { members = {"@chem"} }' 'project "guests" { }' 'default_project = "guests"'
+	job=$(as bob head qsub -h -- echo secret)
+	offers() { as "$1" head jobinfo --json "$job" | jq -c '[.jobs[0].offers[].command]'; }
+	assert_equal "$(offers bob) $(offers carol)" "[\"qrls ${job%%.*}\"] []"
+	assert_equal "$(as carol head waitest --json "$job" | jq -r '.jobs[0].prospect')" held
+	refused 159 "not a member of project chem" carol waitest -s -P chem
+	on head qhold -h s "$job"
+	assert_equal "$(offers bob) $(offers root)" "[] [\"qrls -h uos ${job%%.*}\"]"
+	on head qdel "$job"
+}

@@ -79,9 +79,11 @@ static void tell_rival(const struct story *story, struct text_list *lines,
 {
 	struct arena *arena = story->arena;
 
-	story_say(story, lines, "  %s of %s: %" PRId64 " core%s%s%s, %s%s",
-		  job_id_format(arena, rival->id, rival->is_array, ""), rival->owner, rival->cores,
-		  plural(rival->cores), rival->walltime ? " for " : "",
+	story_say(story, lines, "  %s of %s: %s%" PRId64 " core%s%s%s, %s%s",
+		  job_id_format(arena, rival->id, rival->is_array, ""), rival->owner,
+		  rival->tasks > 1 ? arena_printf(arena, "%" PRId64 " tasks of ", rival->tasks) :
+				     "",
+		  rival->cores, plural(rival->cores), rival->walltime ? " for " : "",
 		  rival->walltime ? site_span(arena, rival->walltime) : "",
 		  rival->estimate.start ? "starts " : "no estimate",
 		  rival->estimate.start ? site_estimate(arena, &rival->estimate) : "");
@@ -146,7 +148,7 @@ static void tell_date(const struct story *story, struct text_list *lines)
 void tell_start(const struct story *story, struct text_list *lines)
 {
 	static const char *const no_estimate[PROSPECT_COUNT] = {
-		[PROSPECT_UNDATED] = "it must wait for a job that has no walltime",
+		[PROSPECT_UNDATED] = "it must wait for a job that has no walltime, or is suspended",
 		[PROSPECT_HELD] = "it is held",
 		[PROSPECT_DEPENDENT] = "there is none for a job that it depends on",
 		[PROSPECT_NO_ROOM] = "no room for it is in sight",

@@ -127,7 +127,7 @@ static void run_json(struct json *json, const struct story *story)
 	json_int_or_null(json, "started", job->started);
 	json_int_or_null(json, "ended", job->ended);
 	json_literal(json, "exit_status",
-		     job->state == JOB_FINISHED && job->started ?
+		     job->state == JOB_FINISHED ?
 			     format_integer(story->arena, pbs_exit_status(job)) :
 			     "null");
 	json_texts(json, "nodes", &nodes);
