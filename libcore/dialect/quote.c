@@ -19,12 +19,9 @@ const char *cost_sentence(struct arena *arena, const struct reply *reply)
 	if (!hourly)
 		return "no points are charged here";
 	if (most != NO_LIMIT)
-		buf_printf(&text, "at most %s point%s, at ", points_format(arena, most),
-			   most == POINT ? "" : "s");
-	buf_printf(&text, "%s%s an hour%s", points_format(arena, hourly),
-		   most != NO_LIMIT ? "" :
-		   hourly == POINT  ? " point" :
-				      " points",
+		buf_printf(&text, "at most %s, at ", points_phrase(arena, most));
+	buf_printf(&text, "%s an hour%s",
+		   (most == NO_LIMIT ? points_phrase : points_format)(arena, hourly),
 		   job_is_array(job) ? " for each task" : "");
 	if (reply->funds.n)
 		buf_printf(&text, "; %s", funds_sentence(arena, reply->funds.at));

@@ -5,6 +5,7 @@
 #include "libcore/model/job.h"
 
 #define DATE_LAYOUT "%Y-%m-%d %H:%M:%S"
+#define MINUTE_LAYOUT "%Y-%m-%d %H:%M"
 
 /* For a pending job, or an array with tasks yet to start. */
 const char *explain_wait(struct arena *arena, const struct job *job, const char *server,

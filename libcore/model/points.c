@@ -93,3 +93,9 @@ bool points_parse(const char *what, const char *text, int64_t least, int64_t mos
 	       fail(err, ERROR_VALUE, "%s \"%.80s\" must be from %" PRId64 " to %" PRId64, what,
 		    text, least / POINT, most / POINT);
 }
+
+const char *points_phrase(struct arena *arena, int64_t amount)
+{
+	return arena_printf(arena, "%s point%s", points_format(arena, amount),
+			    amount == POINT ? "" : "s");
+}

@@ -46,6 +46,9 @@ int64_t points_whole(int64_t amount);
 /* Exactly, for people: 1,824 or 0.25. */
 const char *points_format(struct arena *arena, int64_t amount);
 
+/* The same with its noun: 1 point, or 0.25 points. */
+const char *points_phrase(struct arena *arena, int64_t amount);
+
 /* The same with no commas, as JSON and CSV need it. */
 const char *points_literal(struct arena *arena, int64_t amount);
 

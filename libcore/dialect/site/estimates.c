@@ -4,8 +4,7 @@
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/words.h"
 #include "libcore/model/cost.h"
-
-#define MINUTE_LAYOUT "%Y-%m-%d %H:%M"
+#include "libcore/model/explain.h"
 
 static const struct {
 	const char *key, *word, *note;

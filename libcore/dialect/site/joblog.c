@@ -226,8 +226,7 @@ static const char *summary(struct arena *arena, const struct request *request,
 	if (request->until)
 		buf_printf(&text, " up to %s", date_cell(arena, request->until - 1));
 	if (history->is_charging && history->jobs.n)
-		buf_printf(&text, ", and cost %s point%s", points_format(arena, total),
-			   total == POINT ? "" : "s");
+		buf_printf(&text, ", and cost %s", points_phrase(arena, total));
 	buf_char(&text, '.');
 	return buf_text(&text);
 }

@@ -187,10 +187,8 @@ void tell_points(const struct story *story, struct text_list *lines)
 
 	if (!cost_hourly(job) || !(job->started || points || job->state == JOB_FINISHED))
 		return;
-	story_say(story, lines, "It %s %s point%s%s.",
-		  job->state == JOB_FINISHED ? "cost" : "has cost",
-		  points_format(story->arena, points), points == POINT ? "" : "s",
-		  job->state == JOB_FINISHED ? "" : " so far");
+	story_say(story, lines, "It %s %s%s.", job->state == JOB_FINISHED ? "cost" : "has cost",
+		  points_phrase(story->arena, points), job->state == JOB_FINISHED ? "" : " so far");
 	if (job->bill.refunded)
 		story_say(story, lines, "That is after a refund of %s.",
 			  points_format(story->arena, job->bill.refunded));

@@ -210,8 +210,7 @@ static void tell_offer(const struct story *story, struct text_list *lines,
 	if (!text_is(job->bill.jobtype, story->job->bill.jobtype))
 		buf_printf(&text, ", with job type %s", job->bill.jobtype);
 	if (most != NO_LIMIT && most != cost_at_most(story->job))
-		buf_printf(&text, ", for at most %s point%s", points_format(arena, most),
-			   most == POINT ? "" : "s");
+		buf_printf(&text, ", for at most %s", points_phrase(arena, most));
 	story_say(story, lines, "%s:", buf_text(&text));
 	story_say(story, lines, "  %s", story_command(story, offer));
 }

@@ -6,7 +6,6 @@
 #include "libcore/model/explain.h"
 
 #define DAY_LAYOUT "%Y-%m-%d"
-#define MINUTE_LAYOUT "%Y-%m-%d %H:%M"
 #define SOON_S (3 * INT64_C(86400))
 
 struct page {
