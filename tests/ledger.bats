@@ -57,6 +57,7 @@ assert_balanced() {
 	assert_equal "$(ledger 'select(.kind == "refund") | "\(.job) \(.points)"' | jq -r 'sort | join(", ")')" \
 		'1 250, 1 750, 2[1] 1000, 2[2] 1000, 2[3] 1000'
 	refuses 'qadm points refund 2 --why x' 166 'refunded in full'
+	refuses 'qadm points refund 2 0 --why x' 166 'must be from 0.001 to 1000000000000'
 	refuses 'qadm points refund two --why x' 166 'not the id of a job'
 	assert_equal "$(points_left)" 1000000
 	assert_balanced

@@ -67,6 +67,10 @@ is_refused() { refuses "qsub --dry-run -l $1 -- true" 188 "${@:2}"; }
 		ncpus=1,ngpus=2 | at least 2 cores with 2 GPUs | -l select=1:ncpus=2:ngpus=2
 		select=7:ncpus=7:ngpus=7 | at most 48 GPUs, and this one would have 49
 	END
+	refuses 'qsub --dry-run -l select=1:ncpus=64:jobtype=largemem+1:ncpus=64:jobtype=vnode -- true' 166 'types largemem and vnode'
+	printf '#PBS -l select=1:ncpus=64:jobtype=largemem\ntrue\n' >large.sh
+	assert_equal "$(qsub --dry-run --json -l select=1:ncpus=8:jobtype=core large.sh | jq -r .jobtype)" core
+	assert_equal "$(qsub --dry-run --json -l select=1:ncpus=64 large.sh | jq -r .jobtype)" vnode
 	refuses 'qsub --dry-run -l jobtype=huge -- true' 166 'no job type "huge"; there are largemem, gpu, vnode, core'
 }
 

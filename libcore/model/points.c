@@ -90,8 +90,8 @@ bool points_parse(const char *what, const char *text, int64_t least, int64_t mos
 			    what, text);
 	*amount = *text == '-' ? -*amount : *amount;
 	return (*amount >= least && *amount <= most) ||
-	       fail(err, ERROR_VALUE, "%s \"%.80s\" must be from %" PRId64 " to %" PRId64, what,
-		    text, least / POINT, most / POINT);
+	       fail(err, ERROR_VALUE, "%s \"%.80s\" must be from %.16g to %.16g", what, text,
+		    (double)least / POINT, (double)most / POINT);
 }
 
 const char *points_phrase(struct arena *arena, int64_t amount)

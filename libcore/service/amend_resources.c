@@ -80,11 +80,29 @@ static bool take_unknown(struct arena *arena, const struct config *config,
 	return true;
 }
 
+/* `chunks_type` is what earlier chunks have named, or NULL. */
+static bool take_type(const struct call *call, const struct foreign_resource *resource,
+		      const char **chunks_type, struct job *job, struct error *err)
+{
+	if (!amend_name_type(call, resource->value, job, err))
+		return false;
+	if (resource->chunk == WHOLE_JOB)
+		return true;
+	if (*chunks_type && !text_is(*chunks_type, job->bill.jobtype))
+		return fail(err, ERROR_VALUE,
+			    "its chunks name job types %s and %s, and a job has one; name the same "
+			    "in all, or submit two jobs",
+			    *chunks_type, job->bill.jobtype);
+	*chunks_type = job->bill.jobtype;
+	return true;
+}
+
 static bool take_foreign(struct arena *arena, const struct call *call, struct job *job,
 			 struct job_detail *detail, struct error *err)
 {
 	struct resources *resources = &job->resources;
 	struct counted_list asked = { 0 };
+	const char *chunks_type = NULL;
 
 	list_each (resource, &call->request.submission.foreign) {
 		const struct counted *counted =
@@ -100,7 +118,7 @@ static bool take_foreign(struct arena *arena, const struct call *call, struct jo
 			ok = amend_qos(call, resource->value, job, err);
 		else if (call->config.policy.charging.types.n &&
 			 strcasecmp(resource->name, "jobtype") == 0)
-			ok = amend_name_type(call, resource->value, job, err);
+			ok = take_type(call, resource, &chunks_type, job, err);
 		else if (counted)
 			ok = take_counted(arena, resource, counted, resources, &asked, err);
 		else if (property)
