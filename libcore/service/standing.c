@@ -114,7 +114,7 @@ bool handle_standing(struct txn *txn, struct call *call, struct error *err)
 	struct books books;
 
 	if (!choose_projects(call, &standing->projects, err) ||
-	    !books_load(txn, NULL, &books, err) || !ledger_period(txn, &period, err) ||
+	    !books_load(txn, "", &books, err) || !ledger_period(txn, &period, err) ||
 	    !jobs_live(txn, EVERY_JOB, &live, err))
 		return false;
 	standing->user = call->caller;
@@ -125,6 +125,10 @@ bool handle_standing(struct txn *txn, struct call *call, struct error *err)
 	add_holder(call, (struct limited){ HOLDER_USER, call->caller }, true);
 	add_holder(call, (struct limited){ HOLDER_GROUP, call->group }, !standing->projects.n);
 	list_each (project, &standing->projects) {
+		/* Its own alone, so that the cost does not grow with the site. */
+		if (!balances_load(txn, *project, &books.balances, err))
+			return false;
+		standing->is_charging |= books.balances.n > 0;
 		add_funds(call, &books, *project);
 		add_holder(call,
 			   (struct limited){ HOLDER_PROJECT, *project, "",
