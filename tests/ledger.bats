@@ -119,6 +119,7 @@ front_site() { quiet_site 'default_project = "p"' 'project "p" { points = 100000
 	assert_contains "$(qadm points import pacct)" '01:25:25 of CPU time in pacct'
 	assert_equal "$(qadm points import pacct pacct)" 'Processes: 0 new, 6 imported before.'
 	assert_equal "$(points_left)" 94875
+	assert_equal "$(showlim -c | sed -n '2s/.* //p; 3p' | xargs)" 'FRONT-END TOTAL 100,000 5,125 0 0 94,875 5,125'
 	cp pacct old
 	records 'make 4000004 1 10' >>pacct
 	records 'vi 4000005 1 1' | head -c 30 >>pacct

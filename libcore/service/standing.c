@@ -113,9 +113,8 @@ bool handle_standing(struct txn *txn, struct call *call, struct error *err)
 	struct posting period;
 	struct books books;
 
-	if (!choose_projects(call, &standing->projects, err) ||
-	    !books_load(txn, "", &books, err) || !ledger_period(txn, &period, err) ||
-	    !jobs_live(txn, EVERY_JOB, &live, err))
+	if (!choose_projects(call, &standing->projects, err) || !books_load(txn, "", &books, err) ||
+	    !ledger_period(txn, &period, err) || !jobs_live(txn, EVERY_JOB, &live, err))
 		return false;
 	standing->user = call->caller;
 	standing->is_charging = charging->is_on || books.balances.n;

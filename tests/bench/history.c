@@ -1,7 +1,7 @@
 /*
  * usage: history BIN-FOLDER
  * Times the real commands on a spool with a million finished jobs, and on one with none. Both have
- * the same configuration and the same waiting jobs. It needs about 2 GB of disk.
+ * the same configuration and the same waiting jobs. It needs about 1 GB of disk.
  */
 #include "libcore/base/units.h"
 #include "spool/jobs.h"
@@ -14,9 +14,13 @@
 #define USERS 50
 #define PROJECTS 10
 #define WAITING 20
-#define ROUNDS 101
+#define ROUNDS 501
 
 static const char *const homes[] = { "none", "million" };
+
+struct trial {
+	const char *home, *words;
+};
 
 struct past {
 	int64_t now, stored;
@@ -109,27 +113,30 @@ static void fill(const char *home, int64_t now)
 	err = (struct error){ 0 }; /* or the map's growth would be blamed for a later failure */
 }
 
-static void compare(const char *what, const char *words)
+/* The two take turns, and turns at going first, so that a load on the machine slows both alike. */
+static void compare(const char *what, const struct trial trials[2], const char *goal)
 {
-	struct int_list samples[COUNT_OF(homes)] = { 0 };
+	struct int_list samples[2] = { 0 };
 
-	for (int round = 0; round < ROUNDS; round++)
-		for (size_t i = 0; i < COUNT_OF(homes); i++)
-			list_add(&arena, &samples[i], time_in(homes[i], words));
-	double none = median_ms(&samples[0]), million = median_ms(&samples[1]);
-	printf("%-20s %6.2f ms with none %6.2f ms with a million %5.2f x  goal: 1.5\n", what, none,
-	       million, million / none);
+	for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+		int i = (turn + turn / 2) % 2;
+
+		list_add(&arena, &samples[i], time_in(trials[i].home, trials[i].words));
+	}
+	double first = median_ms(&samples[0]), second = median_ms(&samples[1]);
+	printf("%-45s %6.2f ms %6.2f ms %5.2f x  %s\n", what, first, second, second / first, goal);
 }
 
-static double day_of_joblog_ms(int64_t date)
+static void compare_spools(const char *name, const char *words)
 {
-	const char *words =
-		arena_printf(&arena, "joblog\t-d\t1\t-t\t%s", format_time(&arena, "%Y%m%d", date));
-	struct int_list samples = { 0 };
+	compare(arena_printf(&arena, "%s: no finished jobs, a million", name),
+		(const struct trial[]){ { homes[0], words }, { homes[1], words } }, "goal: 1.5");
+}
 
-	for (int round = 0; round < ROUNDS; round++)
-		list_add(&arena, &samples, time_in(homes[1], words));
-	return median_ms(&samples);
+static struct trial day_of_joblog(int64_t date)
+{
+	return (struct trial){ homes[1], arena_printf(&arena, "joblog\t-d\t1\t-t\t%s",
+						      format_time(&arena, "%Y%m%d", date)) };
 }
 
 int main(int argc, char **argv)
@@ -142,14 +149,14 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < COUNT_OF(homes); i++)
 		make_instance(homes[i]);
 	fill(homes[1], now);
-	printf("Medians, by the number of finished jobs\n");
-	compare("showlim", "showlim");
-	compare("showlim -m", "showlim\t-m");
-	compare("jobinfo", "jobinfo");
-	compare("jobinfo -s", "jobinfo\t-s");
-	double recent = day_of_joblog_ms(now - day), old = day_of_joblog_ms(now - 300 * day);
-	printf("%-20s %6.2f ms yesterday %6.2f ms 300 days ago   %5.2f x\n", "joblog of one day",
-	       recent, old, old / recent);
+	printf("Medians, and the second against the first\n");
+	compare_spools("showlim", "showlim");
+	compare_spools("showlim -m", "showlim\t-m");
+	compare_spools("jobinfo", "jobinfo");
+	compare_spools("jobinfo -s", "jobinfo\t-s");
+	compare("joblog of one day: yesterday, 300 days ago",
+		(const struct trial[]){ day_of_joblog(now - day), day_of_joblog(now - 300 * day) },
+		"");
 	require(tree_remove(folder, &err), "cleaning up");
 	return 0;
 }

@@ -156,8 +156,8 @@ static void show_points(const struct page *page)
 			show_outlook(page, funds);
 	if (!standing->projects.n)
 		say(page, page->showlim->every_project ? "This site has no projects." :
-							 "You have no usual project. If you spend "
-							 "the points of one, name it with -P.");
+							 "You have no usual project, so this is "
+							 "what you have spent outside any.");
 	if (*standing->period)
 		say(page, "Period %s began at %s.", standing->period,
 		    format_time(page->arena, MINUTE_LAYOUT, standing->period_began));
@@ -226,7 +226,7 @@ static void show_limits(const struct page *page)
 	struct grid grid = { .arena = page->arena, .form = GRID_PLAIN };
 
 	say(page, "Job limits:");
-	grid_column(&grid, "WHOSE", GRID_PHRASE | GRID_CUT, 0);
+	grid_column(&grid, "WHOSE", GRID_PHRASE, 0);
 	grid_column(&grid, "TYPE", 0, 0);
 	grid_column(&grid, "WHAT", GRID_PHRASE, 0);
 	grid_column(&grid, "NOW", GRID_RIGHT, 0);
@@ -285,7 +285,7 @@ static void show_disk(const struct page *page, const struct disk *disk)
 	struct grid grid = { .arena = page->arena, .form = GRID_PLAIN };
 
 	say(page, "Disk resource information: Filesystem=%s", disk->mount);
-	grid_column(&grid, "", GRID_PHRASE | GRID_CUT, 0);
+	grid_column(&grid, "", GRID_PHRASE, 0);
 	for (size_t i = 0; i < COUNT_OF(headings); i++)
 		grid_column(&grid, headings[i], GRID_RIGHT, 0);
 	list_each (quota, &disk->quotas) {
