@@ -9,6 +9,7 @@
 #include "libcore/dialect/site/receipt.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -19,6 +20,15 @@ static bool write_output(struct bytes text, struct error *err)
 {
 	return fd_write_all(STDOUT_FILENO, text.data, text.size) ||
 	       fail_errno(err, "cannot write to standard output");
+}
+
+bool cli_save(const char *path, const struct buf *contents, struct error *err)
+{
+	if (!arena_check(contents->arena, err))
+		return false;
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	bool written = fd >= 0 && fd_write_all(fd, contents->data, contents->size);
+	return (fd >= 0 && close(fd) == 0 && written) || fail_errno(err, "cannot write %s", path);
 }
 
 static void print_error_line(const char *prefix, const char *text)

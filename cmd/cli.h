@@ -60,6 +60,9 @@ MUST_CHECK bool cli_change_jobs(struct cli *cli, void *settings, struct error *e
  */
 struct terminal cli_terminal(void);
 
+/* Writes a file that the user named, which may be a device or a pipe. */
+MUST_CHECK bool cli_save(const char *path, const struct buf *contents, struct error *err);
+
 /* One line on standard error, after the program's name, made safe for a terminal. */
 void cli_warn(const char *program, const char *text);
 

@@ -1,17 +1,16 @@
 #include "cmd/cli.h"
-#include "libcore/base/file.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/sim/layouts.h"
 #include "libcore/sim/swf.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 struct settings {
 	struct arena *arena;
 	struct text_list policies, configs;
-	const char *procs, *outages, *from, *to, *widest, *load, *min_queue, *qos, *by, *starts;
+	const char *procs, *outages, *from, *to, *widest, *load, *min_queue, *qos, *by, *starts,
+		*save;
 	bool json, history, export, keep_unlimited;
 };
 
@@ -63,6 +62,7 @@ static const struct option options[] = {
 	{ "--json", NULL, "all figures, as JSON", SETTING(json) },
 	{ "--starts", "FILE", "write each job's start there, as CSV; - prints only that",
 	  SETTING(starts) },
+	{ "--save", "FILE", "save the runs there, for qreport; - prints only that", SETTING(save) },
 	{ "--export", NULL, "replay nothing; print the jobs as an SWF log", SETTING(export) },
 	{ 0 },
 };
@@ -221,6 +221,7 @@ static bool replay_each(struct cli *cli, const struct settings *settings, const 
 					err, ERROR_USAGE,
 					"--qos needs a section qos \"%.80s\" in the configuration",
 					qos);
+			how.chronicle = settings->save ? &run.chronicle : NULL;
 			bool ok = replay_run(arena, &config, trace, &how, &run.replay, err) &&
 				  summary_make(arena, trace, &run, err);
 			if (how.progress)
@@ -233,17 +234,46 @@ static bool replay_each(struct cli *cli, const struct settings *settings, const 
 	return true;
 }
 
-static bool write_starts(struct cli *cli, const char *path, const struct summary_list *runs,
-			 const struct trace *trace, struct error *err)
+static const char *source_name(struct arena *arena, const struct text_list *logs)
 {
-	struct buf csv = { .arena = &cli->arena };
+	if (!logs->n || text_is(*logs->at, "-"))
+		return logs->n ? "a log" : "this site's jobs";
+	const char *name = path_base(*logs->at), *ending = strstr(name, ".swf");
+	return ending ? arena_text(arena, name, (size_t)(ending - name)) : name;
+}
 
-	sim_show_starts(runs, trace, &csv);
-	int fd = arena_check(&cli->arena, err) ?
-			 open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) :
-			 -1;
-	bool written = fd >= 0 && fd_write_all(fd, csv.data, csv.size);
-	return (fd >= 0 && close(fd) == 0 && written) || fail_errno(err, "cannot write %s", path);
+static void add_saved(const struct cli *cli, const struct summary_list *runs, struct buf *out)
+{
+	struct chronicle_list chronicles = { 0 };
+
+	list_each (run, runs) {
+		run->chronicle.label = run->label;
+		run->chronicle.source = source_name(out->arena, &cli->operands.words);
+		list_add(out->arena, &chronicles, run->chronicle);
+	}
+	chronicles_write(&chronicles, out);
+}
+
+static bool write_results(struct cli *cli, const struct settings *settings,
+			  const struct summary_list *runs, const struct trace *trace,
+			  unsigned groupings, struct error *err)
+{
+	struct buf starts = { .arena = &cli->arena }, saved = { .arena = &cli->arena };
+	bool prints_starts = text_is(text_or(settings->starts, ""), "-"),
+	     prints_saved = text_is(text_or(settings->save, ""), "-");
+
+	if (prints_starts && prints_saved)
+		return fail(err, ERROR_USAGE, "--starts and --save cannot both be -; name a file");
+	if (settings->starts)
+		sim_show_starts(runs, trace, prints_starts ? &cli->out.text : &starts);
+	if (settings->save)
+		add_saved(cli, runs, prints_saved ? &cli->out.text : &saved);
+	if (!prints_starts && !prints_saved && settings->json)
+		sim_show_json(runs, &cli->out.text);
+	else if (!prints_starts && !prints_saved)
+		sim_show_table(runs, groupings, &cli->out.text);
+	return (!settings->starts || prints_starts || cli_save(settings->starts, &starts, err)) &&
+	       (!settings->save || prints_saved || cli_save(settings->save, &saved, err));
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
@@ -283,16 +313,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 					     "");
 	if (!settings->policies.n)
 		list_add(&cli->arena, &settings->policies, "");
-	if (!replay_each(cli, settings, &trace, &site, filter.qos, how, &runs, err))
-		return false;
-	if (settings->starts && text_is(settings->starts, "-"))
-		sim_show_starts(&runs, &trace, &cli->out.text);
-	else if (settings->json)
-		sim_show_json(&runs, &cli->out.text);
-	else
-		sim_show_table(&runs, groupings, &cli->out.text);
-	return !settings->starts || text_is(settings->starts, "-") ||
-	       write_starts(cli, settings->starts, &runs, &trace, err);
+	return replay_each(cli, settings, &trace, &site, filter.qos, how, &runs, err) &&
+	       write_results(cli, settings, &runs, &trace, groupings, err);
 }
 
 int main(int argc, char **argv)

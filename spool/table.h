@@ -26,7 +26,7 @@ enum table {
 	TABLE_LEDGER,	    /* serial -> entry */
 	TABLE_BALANCES,	    /* project, NUL, user -> balance */
 	TABLE_IMPORTS,	    /* first record of an accounting file -> how much of it is charged */
-	TABLE_SAMPLES,	    /* date -> how the machine was used */
+	TABLE_SAMPLES,	    /* series, date -> sample or absence */
 	TABLE_COUNT
 };
 

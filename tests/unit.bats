@@ -11,3 +11,4 @@ load helpers
 @test "what holds of every plan, in random worlds" { "$TICKQ_BUILD/obj/tests/unit/test_properties"; }
 @test "parts of a job, mail addresses and the roster" { "$TICKQ_BUILD/obj/tests/unit/test_cluster"; }
 @test "points, the ledger, job types and their nodes" { "$TICKQ_BUILD/obj/tests/unit/test_points"; }
+@test "periods, and the figures and maps of reports" { "$TICKQ_BUILD/obj/tests/unit/test_report"; }

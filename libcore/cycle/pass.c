@@ -2,6 +2,7 @@
 #include "libcore/base/text.h"
 #include "libcore/cycle/arrears.h"
 #include "libcore/cycle/dial.h"
+#include "libcore/cycle/sampler.h"
 #include "libcore/model/explain.h"
 #include "libcore/model/parts.h"
 #include "libcore/policy/assign.h"
@@ -20,6 +21,7 @@ struct pass {
 	struct node_record_list records;
 	bool unsettled;
 	struct arrears arrears;
+	struct sampling sampling;
 	int64_t now, oldest_end;
 	struct survey survey;
 	struct plan plan;
@@ -61,7 +63,8 @@ static bool load_world(struct txn *txn, void *context, struct error *err)
 		if (!link->passed_over)
 			node->presence = NODE_READY;
 	}
-	return true;
+	return sampling_assess(txn, &pass->cycle->config, world, &pass->records, &pass->sampling,
+			       err);
 }
 
 static bool settle(struct txn *txn, void *context, struct error *err)
@@ -264,6 +267,8 @@ static void look_ahead(const struct pass *pass, struct outlook *outlook)
 	outlook->has_work = made->starts.n || made->wants_nodes || next;
 	list_each (reservation, &pass->world.reservations)
 		next = next ? MIN(next, reservation->end) : reservation->end;
+	if (made->starts.n || pass->survey.snapshot.running.n)
+		next = MIN(next ? next : NEVER, sampling_next(pass->now));
 	if (next)
 		outlook->again_at = MIN(outlook->again_at,
 					clock_boot_ms() + next * SECOND_MS - clock_date_ms() + 1);
@@ -316,6 +321,10 @@ bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
 	pass.store_reasons = !outlook->settled_at;
 	if (has_news(&pass) && !spool_write(cycle->spool, scratch, commit, &pass, err))
 		return false;
+	/* No job waits for a statistic; the next pass tries again. */
+	if (pass.sampling.is_due)
+		BEST_EFFORT(
+			spool_write(cycle->spool, scratch, sampling_store, &pass.sampling, err));
 
 	if (history_is_overdue(&pass) &&
 	    !spool_write(cycle->spool, scratch, prune_history, &pass, err))

@@ -47,3 +47,11 @@ const struct node_record *node_record_find(const struct node_record_list *record
 				    compare_with_name) :
 			    NULL;
 }
+
+int64_t node_known_cores(const struct node *node, const struct node_record_list *records)
+{
+	const struct node_record *record = node_record_find(records, node->name);
+	const struct amount none = { 0 };
+
+	return node_capacity(node, record ? record->detected : none, none).cores;
+}

@@ -51,4 +51,7 @@ struct amount node_capacity(const struct node *node, struct amount detected, str
 const struct node_record *node_record_find(const struct node_record_list *records,
 					   const char *name);
 
+/* 0 while its size is unknown. */
+int64_t node_known_cores(const struct node *node, const struct node_record_list *records);
+
 #endif

@@ -104,7 +104,7 @@ enum request_kind {
 	REQUEST_CHRONICLE, /* the same for a report, with how the machine was used */
 	REQUEST_POST,	   /* the entry: a grant, a refund of the named job, or a new period */
 	REQUEST_LEDGER, /* a page of it, from the entry's serial on; from 0, the present period */
-	REQUEST_LIVE, /* unfinished jobs and tasks, with reasons from a plan that is made now */
+	REQUEST_LIVE,	/* unfinished jobs and tasks, with reasons from a plan that is made now */
 	REQUEST_KIND_COUNT
 };
 
@@ -134,7 +134,6 @@ struct request {
 	struct posting entry;
 	bool carry_over; /* what is left, into a new period */
 	struct advice_query advice;
-	struct chronicle_query chronicle;
 };
 
 /* A request that names several things may fail for some of them. */

@@ -4,6 +4,7 @@
 #include "libcore/model/cost.h"
 #include "libcore/policy/plan.h"
 #include "libcore/policy/quota.h"
+#include "libcore/sim/record.h"
 
 #define USUAL_BEGINNING \
 	INT64_C(1704067200) /* Monday 1 January 2024, for a log that has no date \
@@ -212,6 +213,9 @@ static void charge(struct simulator *sim, const struct running *job)
 				   .as_of = sim->now,
 				   .last_run = seconds },
 		  sim->now, &sim->policy);
+	if (sim->options->chronicle)
+		record_stint(sim->arena, &sim->trace->jobs.at[job->tag],
+			     &sim->result->fates[job->tag], job, sim->now, sim->options->chronicle);
 	free(job->holdings.at);
 }
 
@@ -437,5 +441,7 @@ bool replay_run(struct arena *arena, const struct config *config, const struct t
 	if (ok && result->last_end)
 		result->downtime = machine_downtime(&sim.machine, sim.began + result->first_submit,
 						    sim.began + result->last_end);
+	if (ok && options->chronicle)
+		record_machine(&sim.machine, result, sim.began, options->chronicle);
 	return ok && arena_check(arena, err);
 }

@@ -6,12 +6,14 @@
 #ifndef TICKQ_SIM_REPLAY_H
 #define TICKQ_SIM_REPLAY_H
 
+#include "libcore/model/chronicle.h"
 #include "libcore/sim/machine.h"
 
 struct replay_options {
 	int64_t procs;	   /* a flat pool, whatever the configuration has; or 0 */
 	int64_t min_queue; /* jobs are drawn early while fewer than this are in line */
 	void (*progress)(size_t done, size_t total); /* optional */
+	struct chronicle *chronicle; /* optional: the replay is written down there */
 };
 
 /* Of one job of the trace, in its times. */

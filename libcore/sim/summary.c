@@ -3,8 +3,6 @@
 #include "libcore/base/keysort.h"
 #include "libcore/base/text.h"
 
-#define SHORTEST_RUN_S 10
-
 const char *const figure_names[FIGURE_COUNT] = { "wait", "effective_wait", "bounded_slowdown" };
 const char *const statistic_names[STATISTIC_COUNT] = { "mean", "p50", "p90", "p99", "max" };
 const char *const grouping_names[GROUPING_COUNT] = { "size", "length", "project", "qos", "user" };
@@ -39,11 +37,11 @@ struct summer {
 
 static double figure_of(const struct fate *fate, enum figure figure)
 {
-	double wait = (double)(fate->start - fate->submit);
+	int64_t wait = fate->start - fate->submit;
 
 	if (figure == FIGURE_SLOWDOWN)
-		return MAX((wait + (double)fate->run) / (double)MAX(fate->run, SHORTEST_RUN_S), 1);
-	return figure == FIGURE_WAIT ? wait : (double)fate->effective_wait;
+		return bounded_slowdown(wait, fate->run);
+	return (double)(figure == FIGURE_WAIT ? wait : fate->effective_wait);
 }
 
 /* One walk down each ranking serves all cohorts. `seen` has room for a count of each. */

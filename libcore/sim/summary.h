@@ -30,6 +30,7 @@ struct cohort {
 
 struct summary {
 	const char *label, *policy, *config; /* the last may be empty */
+	struct chronicle chronicle;	     /* empty unless it is to be saved */
 	struct replay replay;
 	int64_t dropped;
 	double utilisation, corrected_utilisation;
