@@ -3,7 +3,6 @@
 #include "libcore/base/clock.h"
 #include "libcore/base/units.h"
 
-#define DAY_S INT64_C(86400)
 #define USUAL_DAYS 30
 
 struct settings {

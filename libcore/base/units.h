@@ -8,7 +8,11 @@
 #include "libcore/base/arena.h"
 
 #define SIZE_LIMIT (INT64_C(1) << 56) /* 64pb */
-#define DURATION_LIMIT (INT64_C(100) * 365 * 24 * 3600)
+#define MINUTE_S INT64_C(60)
+#define HOUR_S (60 * MINUTE_S)
+#define DAY_S (24 * HOUR_S)
+#define WEEK_S (7 * DAY_S)
+#define DURATION_LIMIT (DAY_S * 365 * 100)
 
 /* Reads the digits at *text and advances. False if there are none, or if they overflow. */
 MUST_CHECK bool scan_digits(const char **text, int64_t *value);

@@ -4,8 +4,6 @@
 #include "libcore/base/units.h"
 #include "libcore/model/cost.h"
 
-#define DAY_S INT64_C(86400)
-
 SCHEMA(posting, VALUE(1, posting, serial), VALUE(2, posting, date),
        CHOICE(3, posting, kind, ENTRY_KIND_COUNT), VALUE(4, posting, project),
        VALUE(5, posting, user), VALUE(6, posting, amount), RECORD(7, posting, job, job_id),

@@ -5,8 +5,6 @@
 
 #include <time.h>
 
-#define DAY_S (INT64_C(24) * 3600)
-
 SCHEMA(reservation, VALUE(1, reservation, number), VALUE(2, reservation, name),
        VALUE(3, reservation, owner), VALUES(4, reservation, users), VALUE(5, reservation, start),
        VALUE(6, reservation, end), RECORDS(7, reservation, lodgings, lodging));

@@ -3,9 +3,8 @@
 #ifndef TICKQ_MODEL_RESERVATION_H
 #define TICKQ_MODEL_RESERVATION_H
 
+#include "libcore/base/units.h"
 #include "libcore/model/resources.h"
-
-#define WEEK_S (INT64_C(7) * 24 * 3600)
 
 /* Stored in the spool. Its jobs name it as their queue: R and its number. */
 struct reservation {

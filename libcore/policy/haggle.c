@@ -1,6 +1,6 @@
 #include "libcore/policy/haggle.h"
+#include "libcore/base/units.h"
 
-#define MINUTE_S INT64_C(60)
 #define LONGEST_MINUTES (INT64_C(366) * 24 * 60) /* offered to a job with no walltime */
 #define MEMORY_STEPS 16
 

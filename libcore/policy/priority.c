@@ -1,11 +1,11 @@
 #include "libcore/policy/priority.h"
+#include "libcore/base/units.h"
 
 #include <math.h>
 
 #define SHORTEST_RUN_S 10
 #define USUAL_RUN_S 3600 /* for a job with no walltime, whose owner has run none */
 #define LEAST_SCORE 0x1p-40
-#define DAY_S 86400.0
 
 /* Parts of all usage, and of all cores, by which a user counts as filling the machine, or as new to
  * it. */
@@ -179,7 +179,7 @@ static bool look_over(struct ranker *ranker)
 				0;
 	ranker->ranking->cores = ranker->cores - 1;
 	/* On a machine that has hardly been used, a first job is no great part of anything. */
-	ranker->usage = MAX(standings[0].usage, ranker->cores * DAY_S);
+	ranker->usage = MAX(standings[0].usage, ranker->cores * (double)DAY_S);
 	for (size_t i = 0; ranker->seen && i < branches; i++)
 		ranker->seen[i] = standings[i].running_jobs;
 	list_each (job, &snapshot->waiting) {

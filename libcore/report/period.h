@@ -3,9 +3,8 @@
 #define TICKQ_REPORT_PERIOD_H
 
 #include "libcore/base/arena.h"
+#include "libcore/base/units.h"
 
-#define HOUR_S INT64_C(3600)
-#define DAY_S (24 * HOUR_S)
 #define STEP_LIMIT 5000
 
 /* From `since`, up to but not including `until`. */

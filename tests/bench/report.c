@@ -3,6 +3,7 @@
  * Times qreport's page for a year of made-up jobs: from a run of qsim, and from a spool that holds
  * the same jobs as its history.
  */
+#include "libcore/base/units.h"
 #include "libcore/model/chronicle.h"
 #include "spool/jobs.h"
 #include "spool/samples.h"
@@ -14,7 +15,7 @@
 #define JOBS 250000
 #define NODES 128
 #define NODE_CORES 32
-#define YEAR_S (INT64_C(365) * 24 * 3600)
+#define YEAR_S (365 * DAY_S)
 #define BATCH 10000
 #define ROUNDS 5
 
@@ -123,6 +124,7 @@ static void fill_spool(const char *saved)
 			chronicles_read(&arena, saved, buf_bytes(&contents), &runs, &err) &&
 			runs.at && runs.at->stints.n == JOBS,
 		"reading the run");
+	require(mkdir(in_folder("spool"), 0700) == 0, "making the spool's folder");
 	require(spool_open(&arena, &(struct spool_options){ in_folder("spool") }, &spool, &err),
 		"opening the spool");
 	struct arena scratch = { 0 };
