@@ -29,6 +29,30 @@ SCHEMA(chronicle, VALUE(1, chronicle, label), VALUE(2, chronicle, source),
        RECORDS(12, chronicle, users, allotment), VALUE(13, chronicle, is_complete));
 SCHEMA(saved, RECORDS(1, saved, chronicles, chronicle), VALUE(2, saved, is_whole));
 
+static int by_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct berth *)a)->first, ((const struct berth *)b)->first);
+}
+
+void berths_tidy(struct berth_list *berths, bool sums_cores)
+{
+	size_t kept = 0;
+
+	list_sort(berths, by_first);
+	for (size_t i = 0; i < berths->n;) {
+		struct berth next = berths->at[i], *last = kept ? &berths->at[kept - 1] : NULL;
+
+		while (++i < berths->n && berths->at[i].first == next.first &&
+		       berths->at[i].count == next.count)
+			next.cores += sums_cores ? berths->at[i].cores : 0;
+		if (last && last->first + last->count == next.first && last->cores == next.cores)
+			last->count += next.count;
+		else
+			berths->at[kept++] = next;
+	}
+	berths->n = kept;
+}
+
 double bounded_slowdown(int64_t wait, int64_t run)
 {
 	return MAX((double)(wait + run) / (double)MAX(run, SHORTEST_RUN_S), 1);

@@ -2,9 +2,11 @@
 
 _Static_assert(MEASURE_COUNT == 3, "the schemas list each measure");
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the name of a member cannot take them */
 #define MEASURES(tag, owner, member) \
 	VALUE(tag, owner, member[0]), VALUE((tag) + 1, owner, member[1]), \
 		VALUE((tag) + 2, owner, member[2])
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 SCHEMA(limits, VALUE(1, limits, eligible), VALUE(2, limits, submitted), MEASURES(10, limits, hard),
        MEASURES(20, limits, soft));

@@ -37,8 +37,9 @@ static struct job_sums sum_jobs(struct arena *arena, const struct timeline *time
 /* By nearest rank. */
 static double percentile(const struct job_sums *sums, size_t percent)
 {
-	return sums->waits.n ? (double)sums->waits.at[(percent * sums->waits.n - 1) / 100].key :
-			       (double)NAN;
+	size_t rank = (percent * sums->waits.n + 99) / 100;
+
+	return rank ? (double)sums->waits.at[rank - 1].key : (double)NAN;
 }
 
 static double time_on_target(const struct utilisation *utilisation, double target)

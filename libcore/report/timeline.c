@@ -14,18 +14,15 @@ static struct berth_list berths_of(struct arena *arena, const struct chronicle *
 			absence->lodgings.n ? &absence->lodgings.at[i] : NULL;
 		const struct chronicle_node *node =
 			lodging ? namemap_get(nodes, lodging->node) : &chronicle->nodes.at[i];
-		struct berth *last = berths.n ? &berths.at[berths.n - 1] : NULL;
 
 		if (!node)
 			continue;
 		struct berth berth = { node - chronicle->nodes.at, 1, node->cores };
 		if (lodging && lodging->amount.cores)
 			berth.cores = MIN(lodging->amount.cores, node->cores);
-		if (last && last->first + last->count == berth.first && last->cores == berth.cores)
-			last->count++;
-		else
-			list_add(arena, &berths, berth);
+		list_add(arena, &berths, berth);
 	}
+	berths_tidy(&berths, true);
 	return berths;
 }
 

@@ -22,7 +22,7 @@ static const char *lasting_name(struct chronicler *chronicler, const char *name)
 	char *copy = namemap_get(&chronicler->names, name);
 
 	if (!copy && (copy = arena_alloc(arena, strlen(name) + 1, 1)))
-		namemap_put(arena, &chronicler->names, memcpy(copy, name, strlen(name)), copy);
+		namemap_put(arena, &chronicler->names, memcpy(copy, name, strlen(name) + 1), copy);
 	return text_or(copy, "");
 }
 
@@ -32,26 +32,15 @@ static struct berth_list berths_of(const struct chronicler *chronicler, const st
 
 	list_each (slot, &job->slots) {
 		const struct chronicle_node *node = namemap_get(&chronicler->nodes, slot->node);
-		struct berth *last = berths.n ? &berths.at[berths.n - 1] : NULL;
 
-		if (!node)
-			continue;
-		struct berth berth = { node - chronicler->chronicle->nodes.at, 1,
-				       job->resources.exclusive ? node->cores :
-								  (int64_t)slot->cores.n };
-		bool is_known = false;
-		list_each (known, &berths)
-			is_known |= job->resources.exclusive && berth.first >= known->first &&
-				    berth.first < known->first + known->count;
-		if (is_known)
-			continue;
-		if (last && last->first + last->count == berth.first && last->cores == berth.cores)
-			last->count++;
-		else if (last && last->first == berth.first && last->count == 1)
-			last->cores += berth.cores;
-		else
-			list_add(chronicler->call->arena, &berths, berth);
+		if (node)
+			list_add(chronicler->call->arena, &berths,
+				 (struct berth){ node - chronicler->chronicle->nodes.at, 1,
+						 job->resources.exclusive ?
+							 node->cores :
+							 (int64_t)slot->cores.n });
 	}
+	berths_tidy(&berths, !job->resources.exclusive);
 	return berths;
 }
 

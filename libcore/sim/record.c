@@ -24,6 +24,7 @@ void record_stint(struct arena *arena, const struct trace_job *job, const struct
 		list_add(arena, &stint.berths,
 			 (struct berth){ (int64_t)holding->first, (int64_t)holding->count,
 					 holding->amount.cores });
+	berths_tidy(&stint.berths, true);
 	list_add(arena, &chronicle->stints, stint);
 }
 

@@ -4,7 +4,7 @@
  *     PRETEND_AHEAD=SECONDS  are added to its time of day
  *     PRETEND_HOST=NAME      is its host name
  *     PRETEND_NFS=FOLDER     is on NFS, with everything below it
- *     PRETEND_QUOTA=KB       is used by each user on each disk, of a quota of 1gb and a limit of 2gb
+ *     PRETEND_QUOTA=KB       is used by each user on each disk, of a quota of 1gb, at most 2gb
  */
 #undef _FILE_OFFSET_BITS /* so that statfs and statfs64 are two functions */
 #undef _TIME_BITS
