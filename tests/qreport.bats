@@ -63,7 +63,8 @@ at() { (pretend "PRETEND_AHEAD=$(($1 - EPOCHSECONDS))" && "${@:2}" 3>&-); }
 		'8 10 0.333333 0.571429 0.5'
 	assert_equal "$(figures '.closures[] | .kind, .cores, .to - .from' run)" 'down 4 7200 maintenance 2 5400'
 	assert_equal "$(figures '.jobs[] | .state, .used, .nodes' --table jobs run)" 'lost 3600 n1..n2 finished 7200 n1..n2'
-	assert_contains "$(qreport run | grep '^n2')" "#$(printf 'X%.0s' {1..32})#"
+	# Hours 1 to 4 of 6 are columns 10.7 to 42.7 of 64; one that is down for over a fifth is marked.
+	assert_contains "$(qreport run | grep '^n2')" "|##########$(printf 'X%.0s' {1..33})#"
 	assert_contains "$(qreport --html run)" '<title>maintenance: outage</title>'
 }
 
