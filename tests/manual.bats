@@ -22,15 +22,6 @@ assert_all_listed() {
 	return 1
 }
 
-# example PAGE N: the text of the page's Nth literal display under EXAMPLES.
-example() {
-	awk -v wanted="$2" '
-		/^\.Sh/ { examples = $2 == "EXAMPLES" }
-		/^\.Ed/ { inside = 0 }
-		inside { gsub(/\\-/, "-"); print }
-		examples && /^\.Bd/ { inside = ++count == wanted }' "$SOURCE/man/$1"
-}
-
 @test "every command has a page with examples and exit statuses, and tickq(7) names it" {
 	for command in $(commands); do
 		grep -qx ".Nm $command" "$SOURCE/man/$command".[18]
@@ -48,7 +39,7 @@ example() {
 }
 
 @test "every key and section of the configuration is in tickq.conf(5)" {
-	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/{config,policy,charging}.c)
+	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/{config,policy,charging,gaussian}.c)
 	assert_all_listed tickq.conf.5 "$keys" "$(awk '/^\.(It|D1) Ic / { print $3 }' "$SOURCE/man/tickq.conf.5")"
 }
 

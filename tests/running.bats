@@ -305,3 +305,31 @@ only_left() { [ "$(qselect | cut -d. -f1 | xargs)" = "$1" ]; }
 	sched --until-idle 3>&-
 	assert_attribute "$(cat child.id)" Exit_status 0
 }
+
+@test "a renewed job is told so, and a failed job's note is given with its cause" {
+	local_node 'cores = 1'
+	# shellcheck disable=SC2016 # for the job
+	submit 'echo "[$TICKQ_RERUN]" >>runs; [ -n "$TICKQ_RERUN" ] || exec sleep 300; printf "no input\nmore\n" >"$TICKQ_NOTE"; exit 4' --renew 3
+	wait_until test -s runs
+	qhold 1
+	qalter -l walltime=1 1
+	wait_for_state 1 H
+	qalter -l walltime=1:00:00 1
+	qrls 1
+	assert_ends 1 4
+	assert_file runs $'[]\n[renewed]'
+	assert_contains "$(attribute 1 comment)" '; no input'
+	assert_equal "$(jobinfo --json 1 | jq -r '.jobs[0].text.note')" More.
+}
+
+@test "jobs may share a file that they read, and one that they write only in turn" {
+	ln -s . link
+	submit true -h --reads data
+	submit true -h --reads data --writes result
+	assert_refused 1 'data is read by job 1' qsub --writes link/data -- true
+	assert_refused 1 'result is written by job 2' qsub -W depend=after:2 --reads ./result -- true
+	submit true -W depend=afterok:2
+	submit true -W depend=afterany:3 --writes result
+	qdel 1 2 3 4 || :
+	submit true -h --writes data --writes result
+}

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -157,6 +158,18 @@ bool folder_sync(const char *path, struct error *err)
 
 	fd_close(&fd);
 	return ok;
+}
+
+const char *path_resolve(struct arena *arena, const char *folder, const char *path)
+{
+	const char *whole = path_within(arena, folder, path);
+	char real[PATH_MAX];
+
+	if (realpath(whole, real))
+		return arena_printf(arena, "%s", real);
+	return realpath(path_folder(arena, whole), real) ?
+		       path_within(arena, real, path_base(whole)) :
+		       whole;
 }
 
 bool is_folder(const char *path)

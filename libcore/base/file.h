@@ -37,6 +37,8 @@ MUST_CHECK bool record_load(struct arena *arena, const char *path, const struct 
 
 MUST_CHECK bool folder_sync(const char *path, struct error *err);
 bool is_folder(const char *path);
+/* A path that may be relative to `folder`, with its links followed as far as it exists. */
+const char *path_resolve(struct arena *arena, const char *folder, const char *path);
 /* The kind, such as "NFS", if the path is on a network file system; else NULL. */
 const char *network_file_system(const char *path);
 

@@ -18,16 +18,6 @@
 
 enum { FROM_PEER, TO_PEER, PEER_ERRORS };
 
-/* sshd gives the command to the user's shell; this quoting suits them all. */
-static const char *shell_quoted(struct arena *arena, const char *word)
-{
-	struct text_list pieces = text_split(arena, word, '\'');
-
-	if (text_only(word, LETTERS DIGITS "/._-+"))
-		return word;
-	return arena_printf(arena, "'%s'", text_join(arena, &pieces, "'\\''"));
-}
-
 struct text_list peer_ssh_command(struct arena *arena, const struct text_list *options,
 				  const char *host, const struct text_list *remote)
 {
@@ -38,7 +28,7 @@ struct text_list peer_ssh_command(struct arena *arena, const struct text_list *o
 	text_add(arena, &command, "-T", "-x", "-a", "-oBatchMode=yes", "-oConnectTimeout=10",
 		 "-oClearAllForwardings=yes", host, NULL);
 	list_each (word, remote)
-		list_add(arena, &command, shell_quoted(arena, *word));
+		list_add(arena, &command, text_quoted(arena, *word));
 	return command;
 }
 

@@ -60,6 +60,22 @@ const char *path_folder(struct arena *arena, const char *path)
 	return slash == path ? "/" : arena_text(arena, path, (size_t)(slash - path));
 }
 
+const char *path_within(struct arena *arena, const char *folder, const char *path)
+{
+	return *path == '/' ?
+		       path :
+		       arena_printf(arena, "%s/%s", text_is(folder, "/") ? "" : folder, path);
+}
+
+const char *text_quoted(struct arena *arena, const char *text)
+{
+	struct text_list pieces = text_split(arena, text, '\'');
+
+	if (*text && text_only(text, LETTERS DIGITS "+,-./:=@_") && *text != '=')
+		return text;
+	return arena_printf(arena, "'%s'", text_join(arena, &pieces, "'\"'\"'"));
+}
+
 bool path_is_shell(const char *path)
 {
 	static const char *const shells[] = { "sh",   "bash", "dash", "ash",  "ksh",

@@ -24,6 +24,12 @@ const char *text_after(const char *text, const char *prefix);
 const char *path_base(const char *path);
 const char *path_folder(struct arena *arena, const char *path);
 
+/* The path itself, if it is absolute. */
+const char *path_within(struct arena *arena, const char *folder, const char *path);
+
+/* One word for any shell, or for a directive: in single quotes, unless it needs none. */
+const char *text_quoted(struct arena *arena, const char *text);
+
 /* Whether it names one of the usual Unix shells. */
 bool path_is_shell(const char *path);
 

@@ -31,6 +31,13 @@ static const struct setting top_settings[] = {
 	{ "fair_share", SETTING_TEXT, IN(draft, fair_share) },
 	{ "front_end_points", SETTING_POINTS, TOP(policy.charging.front_end_rate),
 	  .most = RATE_LIMIT },
+	{ "gaussian_cores", SETTING_NUMBER, TOP(gaussian.cores), .least = 1, .most = CORE_LIMIT },
+	{ "gaussian_linda", SETTING_SWITCH, TOP(gaussian.allows_linda) },
+	{ "gaussian_memory_per_core", SETTING_SIZE, TOP(gaussian.memory_per_core), .least = MIB },
+	{ "gaussian_memory_percent", SETTING_NUMBER, TOP(gaussian.memory_percent), .least = 1,
+	  .most = 100 },
+	{ "gaussian_scratch_dir", SETTING_PATH, TOP(gaussian.scratch_folder) },
+	{ "gaussian_walltime", SETTING_DURATION, TOP(gaussian.walltime), .least = 1 },
 	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
 	{ "health_interval", SETTING_DURATION, TOP(health_interval), .least = 1 },
 	{ "hook_timeout", SETTING_DURATION, TOP(hook_timeout), .least = 1 },
@@ -379,6 +386,7 @@ static const struct section_kind section_kinds[] = {
 	{ "user", user_settings, read_user },
 	{ "limit", limit_settings, read_limit },
 	{ "maintenance", maintenance_settings, read_maintenance },
+	{ "gaussian", gaussian_settings, read_gaussian },
 	{ 0 },
 };
 
@@ -405,6 +413,7 @@ static const struct config defaults = {
 	.sendmail = "/usr/sbin/sendmail",
 	.mail_from = "",
 	.mail_domain = "",
+	.gaussian = GAUSSIAN_DEFAULTS,
 };
 
 bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)

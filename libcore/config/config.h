@@ -24,6 +24,7 @@ struct config {
 	bool cgroups;
 	struct text_list managers; /* users and @groups */
 	const char *sendmail, *mail_from, *mail_domain;
+	struct gaussian_site gaussian;
 };
 
 /* A file that does not exist reads as empty. */

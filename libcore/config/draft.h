@@ -37,6 +37,9 @@ extern const struct setting class_settings[], jobtype_settings[];
 section_reader read_class, read_jobtype;
 MUST_CHECK bool finish_charging(struct draft *draft, const char **blamed, struct error *err);
 
+extern const struct setting gaussian_settings[];
+section_reader read_gaussian;
+
 /* For a setting that is one of two words; `written` is NULL if it is not given. */
 MUST_CHECK bool draft_choose(const char *name, const char *written, const char *off, const char *on,
 			     bool *value, const char **blamed, struct error *err);

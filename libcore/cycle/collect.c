@@ -54,6 +54,10 @@ static bool conclude(struct txn *txn, struct job *job, struct error *err)
 	if (outcome.kind == OUTCOME_ENDED)
 		return finish(txn, job, outcome.ending, outcome.ended_ms, err);
 	job->reruns += outcome.kind == OUTCOME_RERUN;
+	if (outcome.kind == OUTCOME_RERUN) {
+		job->was_renewed = outcome.ending.cause == END_WALLTIME;
+		job->renewals -= job->was_renewed;
+	}
 	job->shunned = outcome.kind == OUTCOME_RERUN ? "" : outcome.node;
 	if (outcome.kind != OUTCOME_NODE_FAILED)
 		job->setbacks = outcome.kind == OUTCOME_SENT_BACK ? job->setbacks + 1 : 0;

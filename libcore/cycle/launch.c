@@ -115,8 +115,14 @@ bool launch_encode(struct txn *txn, const struct cycle *cycle, const struct job 
 	    !add_doors(txn, cycle, job, &launch, err))
 		return false;
 	add_resources(arena, job, &record, &launch);
+	if (detail.is_gaussian && text_given(config->gaussian.scratch_folder))
+		launch.scratch_folder = config->gaussian.scratch_folder;
 	prepare_launch[detail.dialect](arena, &view, part, noise, &launch);
 	mpi_prepare_launch(arena, job, &launch);
+	variable_set(arena, &launch.variables, RERUN_VARIABLE,
+		     !job->reruns     ? "" :
+		     job->was_renewed ? RERUN_RENEWED :
+					"again");
 	add_instance(arena, cycle->instance, &record.settings, &launch);
 	codec_encode(&out, &launch_schema, &launch);
 	*encoded = buf_bytes(&out);

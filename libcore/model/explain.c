@@ -216,7 +216,7 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 	return buf_text(&text);
 }
 
-const char *explain_ending(struct arena *arena, const struct job *job)
+static const char *cause_of_end(struct arena *arena, const struct job *job)
 {
 	const struct ending *ending = &job->ending;
 
@@ -245,4 +245,13 @@ const char *explain_ending(struct arena *arena, const struct job *job)
 		break;
 	}
 	return ending->text;
+}
+
+const char *explain_ending(struct arena *arena, const struct job *job)
+{
+	const char *cause = cause_of_end(arena, job), *headline = job_headline(arena, job);
+
+	return *headline && !ending_is_success(&job->ending) ?
+		       arena_printf(arena, "%s; %s", cause, headline) :
+		       cause;
 }

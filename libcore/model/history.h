@@ -17,6 +17,7 @@ struct past_job {
 	const char *nodes;   /* with commas between them */
 	const char *command; /* empty unless details were asked for, and the caller may see them */
 	const char *reason;  /* why it ended, in one line */
+	bool has_note;	     /* of the job's own, which the reason gives if it failed */
 	int64_t submitted, started, ended, reruns;
 	struct amount amount;
 	struct consumption used;

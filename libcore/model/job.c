@@ -44,7 +44,9 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(33, job, deleted_by_owner), VALUE(34, job, shunned), VALUE(35, job, cores_held),
        VALUE(36, job, group), VALUE(37, job, qos), RECORD(38, job, age, age),
        RECORD(39, job, promise, promise), VALUE(40, job, bypassed), VALUES(41, job, near),
-       VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms));
+       VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms),
+       VALUE(45, job, note), VALUE(46, job, renewals), VALUE(47, job, was_renewed),
+       VALUES(48, job, files));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 
@@ -57,7 +59,8 @@ SCHEMA(job_detail, CHOICE(1, job_detail, dialect, DIALECT_COUNT), VALUE(2, job_d
        VALUES(14, job_detail, program), VALUES(15, job_detail, variables),
        VALUES(16, job_detail, arguments), VALUES(17, job_detail, notices),
        VALUE(18, job_detail, file_stem), VALUE(19, job_detail, owner_id),
-       VALUE(20, job_detail, token), VALUE(21, job_detail, run_group));
+       VALUE(20, job_detail, token), VALUE(21, job_detail, run_group),
+       VALUE(22, job_detail, is_gaussian));
 
 int job_id_compare(struct job_id a, struct job_id b)
 {
@@ -98,6 +101,11 @@ bool ending_is_success(const struct ending *ending)
 bool job_succeeded(const struct job *job)
 {
 	return ending_is_success(&job->ending);
+}
+
+const char *job_headline(struct arena *arena, const struct job *job)
+{
+	return text_given(job->note) ? arena_text(arena, job->note, strcspn(job->note, "\n")) : "";
 }
 
 const struct dependency *job_awaited(const struct job *job)

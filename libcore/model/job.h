@@ -13,6 +13,7 @@
 #include "libcore/model/rules.h"
 
 #define NO_INDEX (-1)
+#define NOTE_LIMIT 1000
 
 struct job_id {
 	int64_t number;
@@ -172,6 +173,12 @@ struct job {
 	int64_t reported_ms; /* when that was last brought up to date */
 	struct ending ending;
 	struct bill bill;
+	const char *note; /* the last that the present run left in its $TICKQ_NOTE */
+
+	int64_t renewals; /* times that it may yet be queued again when its walltime ends */
+	bool was_renewed; /* that is why it was last run again */
+	struct int_list
+		files; /* that it reads or writes, while it is unfinished; see service/sharing.h */
 };
 struct job_list LIST_OF(struct job);
 
@@ -200,6 +207,7 @@ struct job_detail {
 	struct text_list variables; /* NAME=VALUE */
 	struct text_list arguments; /* of the command that submitted it */
 	struct text_list notices;
+	bool is_gaussian; /* it gets the scratch folder that the site has for those */
 };
 struct job_detail_list LIST_OF(struct job_detail);
 
@@ -222,6 +230,9 @@ void age_set_blocked(struct age *age, bool blocked, int64_t now);
 int64_t job_cores(const struct job *job);
 bool ending_is_success(const struct ending *ending);
 bool job_succeeded(const struct job *job);
+
+/* The first line of its note. */
+const char *job_headline(struct arena *arena, const struct job *job);
 
 /* The first dependency that is not yet met, or NULL. */
 const struct dependency *job_awaited(const struct job *job);

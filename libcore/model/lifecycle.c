@@ -86,6 +86,7 @@ static void forget_run(struct job *job)
 	job->cores_held = job->started = job->session = job->signal_count = 0;
 	job->bill.prepaid = job->bill.former_walltime = job->reported_ms = 0;
 	job->bill.is_waived = false;
+	job->note = "";
 }
 
 bool job_advance(struct job *job, enum event_kind event, int64_t now, struct error *err)
@@ -105,6 +106,7 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 		forget_run(job);
 	if (event == EVENT_ENDED) {
 		job->ended = now;
+		job->files = (struct int_list){ 0 };
 		job->parts = (struct part_list){ 0 };
 	}
 	if (event == EVENT_STARTED) {

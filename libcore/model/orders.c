@@ -38,7 +38,7 @@ SCHEMA(run_status, RECORD(1, run_status, job, job_id), VALUE(2, run_status, atte
        CHOICE(3, run_status, progress, PROGRESS_COUNT), VALUE(4, run_status, session),
        RECORD(5, run_status, used, consumption), RECORD(6, run_status, ending, ending),
        VALUE(7, run_status, ended_ms_ago), VALUE(8, run_status, ready),
-       VALUE(9, run_status, remark), VALUE(10, run_status, is_idle));
+       VALUE(9, run_status, remark), VALUE(10, run_status, is_idle), VALUE(11, run_status, note));
 
 SCHEMA(report, VALUE(1, report, serial), RECORD(2, report, detected, amount),
        VALUE(3, report, memory_id), RECORDS(4, report, runs, run_status),

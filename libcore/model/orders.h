@@ -18,6 +18,11 @@
 #define HEARTBEAT_MS 10000
 #define SPOOL_ID_DIGITS 32
 
+/* In every job's environment; see qsub(1). */
+#define NOTE_VARIABLE "TICKQ_NOTE"
+#define RERUN_VARIABLE "TICKQ_RERUN"
+#define RERUN_RENEWED "renewed"
+
 struct hello {
 	int64_t protocol;
 	const char *spool_id, *node;
@@ -116,6 +121,7 @@ struct run_status {
 	struct ending ending;
 	int64_t ended_ms_ago;
 	const char *remark; /* for the log, such as that the epilogue failed */
+	const char *note;   /* the job's own */
 };
 struct run_status_list LIST_OF(struct run_status);
 

@@ -72,6 +72,10 @@ bool part_update(struct job *job, struct part *part, const struct run_status *ru
 	if (part == job->parts.at) {
 		news |= job->session != run->session;
 		job->session = run->session;
+		if (text_given(run->note) && !text_is(run->note, text_or(job->note, ""))) {
+			job->note = run->note;
+			news = true;
+		}
 		job->reported_ms = news ? now_ms : job->reported_ms;
 	}
 	job->used = (struct consumption){ .wall_ms = job->parts.at->used.wall_ms };
@@ -123,6 +127,11 @@ struct outcome parts_outcome(struct arena *arena, const struct job *job)
 	} else if (job->state == JOB_RECALLED && cause == END_DELETED) {
 		outcome.kind = OUTCOME_RERUN;
 		outcome.ending.text = "a rerun was asked";
+	} else if (cause == END_WALLTIME && job->renewals) {
+		outcome.kind = OUTCOME_RERUN;
+		outcome.ending.text = arena_printf(
+			arena, "its walltime ended, and it may go on; renewals left: %" PRId64,
+			job->renewals - 1);
 	} else if (cause == END_NODE_RESTARTED && job->rerunnable) {
 		outcome.kind = OUTCOME_RERUN;
 	}

@@ -15,7 +15,9 @@ SCHEMA(submission, VALUE(1, submission, given), VALUE(2, submission, name),
        RECORDS(12, submission, tasks, run), VALUE(13, submission, task_limit),
        RECORDS(14, submission, dependencies, wanted_dependency),
        RECORD(15, submission, detail, job_detail), VALUE(16, submission, script),
-       VALUE(17, submission, interactive), VALUE(18, submission, mail));
+       VALUE(17, submission, interactive), VALUE(18, submission, mail),
+       VALUE(19, submission, renewals), VALUES(20, submission, reads),
+       VALUES(21, submission, writes));
 
 SCHEMA(marking, VALUE(1, marking, offline), VALUE(2, marking, online),
        VALUE(3, marking, has_comment), VALUE(4, marking, comment));
@@ -68,4 +70,5 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORD(23, reply, standing, standing_view), RECORDS(24, reply, entries, posting),
        RECORD(25, reply, advice, advice), RECORD(26, reply, chronicle, chronicle),
        RECORD(27, reply, history, history), RECORD(30, reply, summary, machine_summary),
-       VALUES(31, reply, changed));
+       VALUES(31, reply, changed), RECORD(32, reply, gaussian, gaussian_site),
+       RECORD(33, reply, fit, fit));

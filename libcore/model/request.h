@@ -4,6 +4,7 @@
 
 #include "libcore/model/advice.h"
 #include "libcore/model/chronicle.h"
+#include "libcore/model/gaussian.h"
 #include "libcore/model/history.h"
 #include "libcore/model/lifecycle.h"
 #include "libcore/model/node.h"
@@ -22,6 +23,8 @@
 #define LABEL_LIMIT 128 /* the name of a queue or a project */
 #define TEXT_LIMIT 4000 /* a path, an account and the like */
 #define DEPENDENCY_LIMIT 20000
+#define NAMED_FILE_LIMIT 1000 /* that a job says it reads, or writes */
+#define RENEWAL_LIMIT 100
 #define SELECTION_LIMIT 100000		   /* jobs and tasks named in one request */
 #define RANGE_WORK_LIMIT 3000000	   /* those tasks, times the ranges of their arrays */
 #define REQUEST_LIMIT ((size_t)(32 * MIB)) /* encoded */
@@ -60,6 +63,8 @@ struct submission {
 	struct wanted_dependency_list dependencies;
 	struct job_detail detail;
 	struct bytes script;
+	int64_t renewals;
+	struct text_list reads, writes; /* absolute paths */
 };
 
 enum {
@@ -103,8 +108,10 @@ enum request_kind {
 	REQUEST_HISTORY,   /* the jobs that ended from `since` up to `until` */
 	REQUEST_CHRONICLE, /* the same for a report, with how the machine was used */
 	REQUEST_POST,	   /* the entry: a grant, a refund of the named job, or a new period */
-	REQUEST_LEDGER, /* a page of it, from the entry's serial on; from 0, the present period */
-	REQUEST_LIVE,	/* unfinished jobs and tasks, with reasons from a plan that is made now */
+	REQUEST_LEDGER,	  /* a page of it, from the entry's serial on; from 0, the present period */
+	REQUEST_LIVE,	  /* unfinished jobs and tasks, with reasons from a plan that is made now */
+	REQUEST_GAUSSIAN, /* the site's settings for it */
+	REQUEST_FIT,	  /* the nearest to a submission of one chunk that would be accepted */
 	REQUEST_KIND_COUNT
 };
 
@@ -211,6 +218,8 @@ struct reply {
 	struct posting_list entries;
 	struct advice advice;
 	struct chronicle chronicle;
+	struct gaussian_site gaussian;
+	struct fit fit;
 	struct history history;
 	struct machine_summary summary;
 	struct text_list changed; /* the ids of the jobs that a change was made to */

@@ -266,7 +266,7 @@ bool shepherd_run(struct arena *arena, const char *claim, bool shared, struct er
 {
 	struct shepherd shepherd = { .arena = arena,
 				     .claim = claim,
-				     .workspace.lock = -1,
+				     .workspace = { .lock = -1, .note = -1 },
 				     .signals = -1,
 				     .bell = -1,
 				     .door = -1,
@@ -283,6 +283,7 @@ bool shepherd_run(struct arena *arena, const char *claim, bool shared, struct er
 	fd_close(&shepherd.bell);
 	fd_close(&shepherd.failures[0]);
 	fd_close(&shepherd.workspace.lock);
+	fd_close(&shepherd.workspace.note);
 	arena_free(&shepherd.scratch);
 	return ok;
 }

@@ -261,6 +261,8 @@ static struct entry describe_entry(struct arena *arena, const struct start_plan 
 	variable_set(arena, &entry.variables, "TMPDIR",
 		     arena_printf(arena, "%s/%s", plan->workspace->path, launch->scratch_name));
 	variable_set(arena, &entry.variables, "CUDA_VISIBLE_DEVICES", visible_gpus(arena, launch));
+	variable_set(arena, &entry.variables, NOTE_VARIABLE,
+		     workspace_note_path(arena, plan->workspace));
 	variable_put(arena, &entry.variables, launch->cookie);
 	list_each (file, &launch->files)
 		variable_set(arena, &entry.variables, file->variable,
@@ -304,7 +306,7 @@ void start_visit(struct arena *arena, const struct start_plan *plan, int visitor
 	if (!join_job(arena, plan, err))
 		return;
 	struct entry entry = describe_entry(arena, plan, &base);
-	text_add(arena, &local, "TMPDIR", "CUDA_VISIBLE_DEVICES", "HOSTNAME", NULL);
+	text_add(arena, &local, "TMPDIR", "CUDA_VISIBLE_DEVICES", "HOSTNAME", NOTE_VARIABLE, NULL);
 	text_add_all(arena, &local, &plan->launch->shell_variables);
 	list_each (file, &plan->launch->files)
 		list_add(arena, &local, file->variable);

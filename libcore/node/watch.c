@@ -171,6 +171,7 @@ static void save_status(struct shepherd *shepherd, const struct process_list *fa
 	struct error ignored;
 
 	status.run.is_idle = shepherd->idling && !family->n;
+	status.run.note = workspace_note(&shepherd->scratch, &shepherd->workspace);
 	list_each (process, family)
 		list_add(&shepherd->scratch, &status.members,
 			 (struct member){ process->pid, process->born });
@@ -349,6 +350,7 @@ static void sum_up(struct shepherd *shepherd)
 	run->used.cpu_ms = cpu_ms(shepherd, &(struct process_list){ 0 });
 	check_cgroup(shepherd);
 	run->used.wall_ms = elapsed_ms(shepherd);
+	run->note = workspace_note(shepherd->arena, &shepherd->workspace);
 	run->ending.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 	run->ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	if (run->ending.cause != END_NONE)

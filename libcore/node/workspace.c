@@ -22,6 +22,19 @@ const char *workspace_job_file(struct arena *arena, const struct workspace *work
 	return arena_printf(arena, "%s/job/%s", workspace->path, name);
 }
 
+const char *workspace_note_path(struct arena *arena, const struct workspace *workspace)
+{
+	return inside(arena, workspace, "note");
+}
+
+const char *workspace_note(struct arena *arena, const struct workspace *workspace)
+{
+	char text[NOTE_LIMIT];
+	ssize_t size = pread(workspace->note, text, sizeof text, 0);
+
+	return arena_text(arena, text, size > 0 ? strnlen(text, (size_t)size) : 0);
+}
+
 static bool make_folder(const char *path, struct error *err)
 {
 	return mkdir(path, 0700) == 0 ||
@@ -42,6 +55,10 @@ static bool fill(struct arena *arena, struct workspace *workspace, const struct 
 	if (!make_folder(inside(arena, workspace, launch->scratch_name), err) ||
 	    !make_folder(inside(arena, workspace, "job"), err))
 		return false;
+	workspace->note = open(workspace_note_path(arena, workspace),
+			       O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (workspace->note < 0)
+		return fail_errno(err, "cannot write in its temporary folder %s", workspace->path);
 	list_each (file, &launch->files)
 		if (!file_replace(arena, workspace_job_file(arena, workspace, file->name),
 				  file->contents, VOLATILE, err))

@@ -5,6 +5,7 @@
  *     job/      the script, the node file and the like; scripts often change to this folder
  *     NAME/     its TMPDIR
  *     entry     the last step of the start, while the login profile is read
+ *     note      what the job says of itself
  *     failure   why that step failed
  */
 #ifndef TICKQ_NODE_WORKSPACE_H
@@ -17,7 +18,7 @@ struct workspace {
 	const char *path;
 	const struct account *owner;
 	bool made;
-	int lock;
+	int lock, note;
 };
 
 /* On failure errno tells the cause. */
@@ -27,6 +28,11 @@ MUST_CHECK bool workspace_make(struct arena *arena, struct workspace *workspace,
 /* The path of one of the launch's files, or of "script". */
 const char *workspace_job_file(struct arena *arena, const struct workspace *workspace,
 			       const char *name);
+
+const char *workspace_note_path(struct arena *arena, const struct workspace *workspace);
+
+/* Read through a descriptor, so that the owner cannot put in its place a file that blocks. */
+const char *workspace_note(struct arena *arena, const struct workspace *workspace);
 
 /* Why the script never began after the profile, or NULL if it did. */
 const char *workspace_failure(struct arena *arena, const struct workspace *workspace);

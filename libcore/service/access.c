@@ -144,10 +144,21 @@ bool access_check_change(const struct call *call, const struct job *job, struct 
 		    "only its owner, %s, may change its shell, group or output files", job->owner);
 }
 
+static bool may_pry(const struct call *call, const struct job *job)
+{
+	return text_is(job->owner, call->caller) || !call->account->uid;
+}
+
 void access_censor(const struct call *call, const struct job *job, struct job_detail *detail)
 {
 	detail->token = "";
-	if (!text_is(job->owner, call->caller) && call->account->uid)
+	if (!may_pry(call, job))
 		detail->variables = detail->arguments = detail->program = detail->notices =
 			(struct text_list){ 0 };
+}
+
+void access_censor_note(const struct call *call, struct job *job)
+{
+	if (text_given(job->note) && !may_pry(call, job))
+		job->note = "";
 }

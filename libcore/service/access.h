@@ -25,5 +25,6 @@ MUST_CHECK bool access_check_change(const struct call *call, const struct job *j
 
 /* Takes out of a job's detail what is for its owner alone. */
 void access_censor(const struct call *call, const struct job *job, struct job_detail *detail);
+void access_censor_note(const struct call *call, struct job *job);
 
 #endif

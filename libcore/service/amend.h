@@ -4,6 +4,10 @@
 
 #include "libcore/service/call.h"
 
+/* In submit.c: the job that the request would make. */
+MUST_CHECK bool amend_draft(struct txn *txn, const struct call *call, struct job *job,
+			    struct job_detail *detail, struct error *err);
+
 /* Changes the two structs only; storing them is the caller's affair. */
 MUST_CHECK bool amend_job(struct txn *txn, const struct call *call, struct job *job,
 			  struct job_detail *detail, struct error *err);

@@ -38,7 +38,8 @@ typedef bool handler_fn(struct txn *txn, struct call *call, struct error *err);
 handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_await, handle_trace,
 	handle_queues, handle_nodes, handle_mark_nodes, handle_shares, handle_grant, handle_reserve,
 	handle_reservations, handle_unreserve, handle_standing, handle_summary, handle_advice,
-	handle_history, handle_chronicle, handle_post, handle_ledger, handle_live;
+	handle_history, handle_chronicle, handle_post, handle_ledger, handle_gaussian, handle_fit,
+	handle_live;
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own

@@ -60,6 +60,8 @@ static bool add_job(struct txn *txn, const struct job *job, void *context, struc
 	if (call->request.details && !load_command(txn, call, job, &command, err))
 		return false;
 	struct text_list nodes = slots_nodes(txn->arena, &job->slots);
+	struct job shown = *job;
+	access_censor_note(call, &shown);
 	struct past_job past = {
 		.id = job->id,
 		.is_array = job_is_array(job),
@@ -71,7 +73,8 @@ static bool add_job(struct txn *txn, const struct job *job, void *context, struc
 		.jobtype = keep(call, job->bill.jobtype),
 		.nodes = keep(call, text_join(txn->arena, &nodes, ",")),
 		.command = keep(call, command),
-		.reason = keep(call, explain_ending(txn->arena, job)),
+		.reason = keep(call, explain_ending(txn->arena, &shown)),
+		.has_note = text_given(shown.note),
 		.submitted = job->submitted,
 		.started = job->started,
 		.ended = job->ended,

@@ -49,6 +49,8 @@ static const struct {
 	[REQUEST_CHRONICLE] = { handle_chronicle, IDENTIFIES },
 	[REQUEST_POST] = { handle_post, WRITES | NEEDS_CONFIG },
 	[REQUEST_LEDGER] = { handle_ledger, IDENTIFIES },
+	[REQUEST_GAUSSIAN] = { handle_gaussian, NEEDS_CONFIG },
+	[REQUEST_FIT] = { handle_fit, NEEDS_CONFIG | IDENTIFIES },
 	[REQUEST_LIVE] = { handle_live, WATCHES },
 };
 
@@ -170,6 +172,8 @@ bool service_answer(const struct service *service, const struct account *caller,
 	}
 	list_each (warning, &warnings)
 		list_add(call.arena, &call.reply.warnings, *warning);
+	list_each (job, &call.reply.jobs)
+		access_censor_note(&call, job);
 	call.reply.spool_folder = service->instance.spool_folder;
 	codec_encode(reply, &reply_schema, &call.reply);
 	return arena_check(call.arena, err);

@@ -1,6 +1,7 @@
 #include "libcore/base/text.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
+#include "libcore/service/sharing.h"
 #include "spool/change.h"
 #include "spool/site.h"
 
@@ -40,6 +41,12 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 		return fail(err, ERROR_VALUE, "the request's token is over %d bytes", LABEL_LIMIT);
 	if (wanted->interactive && wanted->tasks.n)
 		return fail(err, ERROR_VALUE, "an interactive job cannot be an array");
+	if (wanted->renewals < 0 || wanted->renewals > RENEWAL_LIMIT ||
+	    (wanted->renewals && wanted->interactive))
+		return fail(
+			err, ERROR_VALUE,
+			"a job can be renewed up to %d times, and an interactive one not at all",
+			RENEWAL_LIMIT);
 	if (wanted->script.size > SCRIPT_LIMIT)
 		return fail(err, ERROR_SCRIPT,
 			    "the script is larger than the limit of 16mb; keep data in files of "
@@ -54,8 +61,8 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 	       check_words("command line", &detail->arguments, err);
 }
 
-static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
-		      struct job_detail *detail, struct error *err)
+bool amend_draft(struct txn *txn, const struct call *call, struct job *job,
+		 struct job_detail *detail, struct error *err)
 {
 	const struct submission *wanted = &call->request.submission;
 
@@ -67,6 +74,7 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 	job->group = call->group;
 	job->interactive = wanted->interactive;
 	job->rerunnable = !wanted->interactive;
+	job->renewals = wanted->renewals;
 	job->array.all = job->array.untouched = wanted->tasks;
 
 	*detail = wanted->detail;
@@ -76,7 +84,7 @@ static bool draft_job(struct txn *txn, const struct call *call, struct job *job,
 	detail->umask = 077;
 	detail->notices = (struct text_list){ 0 };
 	return access_check_submitter(call, err) && check_sizes(wanted, err) &&
-	       amend_job(txn, call, job, detail, err);
+	       amend_job(txn, call, job, detail, err) && sharing_admit(txn, wanted, job, err);
 }
 
 static bool add_funds(struct txn *txn, struct call *call, const struct job *job, struct error *err)
@@ -115,7 +123,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 		return job_find(txn, job.id, &job, &repeated, err) &&
 		       detail_load(txn, job.id.number, &detail, err) &&
 		       acknowledge(txn, call, &job, &detail, err);
-	if (!draft_job(txn, call, &job, &detail, err) ||
+	if (!amend_draft(txn, call, &job, &detail, err) ||
 	    !jobs_set_last_number(txn, job.id.number, err) ||
 	    (*token && !token_store(txn, &job, token, err)))
 		return false;
@@ -156,7 +164,7 @@ bool handle_dry_run(struct txn *txn, struct call *call, struct error *err)
 	const char *never, *met;
 	struct job job;
 
-	if (!draft_job(txn, call, &job, &detail, err) ||
+	if (!amend_draft(txn, call, &job, &detail, err) ||
 
 	    !job_advance(&job, EVENT_SUBMITTED, txn->now, err) ||
 	    !job_judge(txn, &job, &met, &never, err))

@@ -106,7 +106,7 @@ owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' 
 }
 
 @test "a user cannot read another's script, arguments or variables, on the head or on the node" {
-	job=$(submit alice "$WAITER # secret-script" -l host=cn1 -v TOKEN=secret-value)
+	job=$(submit alice "echo a secret-note >\$TICKQ_NOTE; $WAITER # secret-script" -l host=cn1 -v TOKEN=secret-value)
 	program=$(as alice head qsub -h -- echo secret-argument)
 	wait_for_start alice "$job"
 	assert_contains "$(as alice head qstat -fw "$job")" secret-value
@@ -127,6 +127,9 @@ owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' 
 	release alice "$job"
 	as alice head qdel "$program"
 	assert_succeeds "$job"
+	assert_contains "$(as alice head jobinfo "$job")" secret-note
+	run -0 as bob head jobinfo "$job"
+	[[ $output != *secret-* ]]
 }
 
 @test "the spool, the key, the agent and the scheduler are closed to users" {

@@ -7,7 +7,7 @@
 #include "libcore/dialect/quote.h"
 #include "libcore/model/explain.h"
 
-static const char *start_sentence(struct arena *arena, const struct reply *reply)
+const char *pbs_start_sentence(struct arena *arena, const struct reply *reply)
 {
 	const struct job *job = reply->jobs.at;
 	struct text_list nodes = slots_nodes(arena, &reply->would_start);
@@ -34,7 +34,7 @@ static int64_t task_count(const struct job *job)
 	return job_is_array(job) ? indices_count(&job->array.all) : 1;
 }
 
-void pbs_dry_run_json(const struct reply *reply, struct json *json)
+void pbs_dry_run_members(const struct reply *reply, struct json *json)
 {
 	const struct job_view *view =
 		&(struct job_view){ reply->jobs.at, reply->details.at, reply->server };
@@ -42,7 +42,6 @@ void pbs_dry_run_json(const struct reply *reply, struct json *json)
 	struct amount total = resources_total(&job->resources);
 	struct arena *arena = json->out->arena;
 
-	json_open(json, NULL, '{');
 	json_text(json, "dialect", "pbs");
 	json_text(json, "name", job->name);
 	json_text(json, "queue", job->queue);
@@ -59,8 +58,14 @@ void pbs_dry_run_json(const struct reply *reply, struct json *json)
 	json_text(json, "output", path_of(arena, view, STREAM_OUTPUT));
 	json_text(json, "error", path_of(arena, view, STREAM_ERROR));
 	json_literal(json, "starts_now", reply->would_start.n ? "true" : "false");
-	json_text(json, "start", start_sentence(arena, reply));
+	json_text(json, "start", pbs_start_sentence(arena, reply));
 	json_texts(json, "notices", &view->detail->notices);
+}
+
+void pbs_dry_run_json(const struct reply *reply, struct json *json)
+{
+	json_open(json, NULL, '{');
+	pbs_dry_run_members(reply, json);
 	json_close(json, '}');
 }
 
@@ -109,7 +114,7 @@ void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out)
 	if (*job->bill.jobtype)
 		add_line(out, "Type", job->bill.jobtype);
 	add_line(out, "Cost", cost_sentence(arena, reply));
-	add_line(out, "Start", start_sentence(arena, reply));
+	add_line(out, "Start", pbs_start_sentence(arena, reply));
 	list_each (notice, &view.detail->notices)
 		add_line(out, "Notice", *notice);
 }

@@ -24,6 +24,8 @@ bool pbs_is_job_variable(const char *assignment)
 		"PBS_ACCOUNT=",
 		"PBS_NP=",
 		"TICKQ_HEAD=",
+		(NOTE_VARIABLE "="),
+		(RERUN_VARIABLE "="),
 		"PBS_NUM_",
 		"ENVIRONMENT=",
 		"NCPUS=",

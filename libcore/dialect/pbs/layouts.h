@@ -44,6 +44,10 @@ void pbs_show_events(const struct reply *reply, struct buf *out);
 void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out);
 void pbs_dry_run_json(const struct reply *reply, struct json *json);
 
+/* Its members, in an object that is open; and "now, on ...", "later: ..." or "never: ...". */
+void pbs_dry_run_members(const struct reply *reply, struct json *json);
+const char *pbs_start_sentence(struct arena *arena, const struct reply *reply);
+
 /* Opens the document that all JSON listings share, and in it the object of that name. */
 struct json pbs_json_begin(const struct reply *reply, const char *name, struct buf *out);
 void pbs_json_end(struct json *json);

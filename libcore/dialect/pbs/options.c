@@ -1,6 +1,7 @@
 #include "libcore/dialect/pbs/options.h"
 
 #include "libcore/base/clock.h"
+#include "libcore/base/file.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
@@ -17,6 +18,7 @@ void pbs_settings_clear(struct pbs_settings *settings)
 					   .now = settings->now,
 					   .folder = settings->folder,
 					   .user = settings->user,
+					   .script = settings->script,
 					   .environment = settings->environment };
 	codec_clear(&submission_schema, &settings->submission);
 }
@@ -325,6 +327,29 @@ static bool set_attributes(void *context, const char *value, struct error *err)
 	return true;
 }
 
+static bool set_renewals(void *settings, const char *value, struct error *err)
+{
+	return parse_integer("--renew", value, 0, RENEWAL_LIMIT,
+			     &submission_of(settings, 0)->renewals, err);
+}
+
+static bool add_file(struct pbs_settings *settings, struct text_list *files, const char *path,
+		     struct error *err)
+{
+	list_add(settings->arena, files, path_resolve(settings->arena, settings->folder, path));
+	return *path || fail(err, ERROR_USAGE, "--reads and --writes need a file's name");
+}
+
+static bool add_read(void *settings, const char *value, struct error *err)
+{
+	return add_file(settings, &submission_of(settings, 0)->reads, value, err);
+}
+
+static bool add_written(void *settings, const char *value, struct error *err)
+{
+	return add_file(settings, &submission_of(settings, 0)->writes, value, err);
+}
+
 #define SETTING(member) STORED_IN(pbs_settings, member)
 
 const struct option pbs_job_options[] = {
@@ -371,6 +396,13 @@ const struct option pbs_qsub_options[] = {
 	{ "-V", NULL, "pass all variables to the job", SETTING(export_all) },
 	{ "-X", NULL, NULL, APPLIED_BY(ignore_display) },
 	{ "-z", NULL, "do not print the job's id", SETTING(silent) },
+	{ "--reads", "FILE", "refuse the job if an unfinished one writes that file",
+	  APPLIED_BY(add_read) },
+	{ "--writes", "FILE", "likewise if one reads or writes it", APPLIED_BY(add_written) },
+	{ "--renew", "N", "queue it again when its walltime ends, up to N times",
+	  APPLIED_BY(set_renewals) },
+	{ "--gaussian", NULL, "its TMPDIR is in the site's scratch folder for Gaussian",
+	  SETTING(submission.detail.is_gaussian) },
 	{ "--dry-run", NULL, "submit nothing; say how the request is understood",
 	  SETTING(dry_run) },
 	{ "--json", NULL, "as one JSON object; qsub: only with --dry-run", SETTING(json) },

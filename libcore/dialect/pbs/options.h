@@ -11,6 +11,7 @@ struct pbs_settings {
 	int64_t now;
 	const char *folder, *user;
 	struct text_list environment;
+	const char *script; /* if set, it stands for the file that the operand names */
 
 	struct submission submission;
 	struct written_resources resources;

@@ -40,7 +40,8 @@ static bool apply_directive(struct pbs_settings *settings, const char *file,
 				  stray.words.at[0]);
 		else
 			error_set(err, ERROR_USAGE,
-				  "options that start with -- belong on the command line");
+				  "--dry-run, --json, --help and --version belong on the command "
+				  "line");
 	}
 	if (err->kind == ERROR_USAGE)
 		err->kind = ERROR_DIRECTIVE;
@@ -267,8 +268,11 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *
 	submission->name =
 		path ? arena_text(arena, path_base(path), strnlen(path_base(path), NAME_LIMIT)) :
 		       "STDIN";
+	if (settings->script)
+		submission->script = text_bytes(settings->script);
 	if (!detail->program.n && !shell_only &&
-	    (!script_read(arena, path, &submission->script, &detail->notices, err) ||
+	    ((!settings->script &&
+	      !script_read(arena, path, &submission->script, &detail->notices, err)) ||
 	     (*prefix && !apply_directives(settings, path ? path : "STDIN", prefix, err))))
 		return false;
 	/* The job starts in the home folder, where ./PROGRAM would mean something else. */

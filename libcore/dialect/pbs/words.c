@@ -266,6 +266,7 @@ static const struct {
 	[ERROR_UNKNOWN_NODE] = { 1, NULL },
 	[ERROR_TOO_MANY] = { 228, "Maximum number of jobs already in queue" },
 	[ERROR_UNKNOWN_RESERVATION] = { 1, "Unknown Reservation Id" },
+	[ERROR_IN_USE] = { 1, NULL },
 };
 
 int pbs_failure_status(enum error_kind kind)

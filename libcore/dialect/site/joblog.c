@@ -257,9 +257,15 @@ void joblog_show(struct buf *out, const struct request *request, const struct re
 	}
 	arena_free(&scratch);
 	grid_print(out, &grid, terminal);
-	if (!items->n)
-		terminal_wrap(out, terminal, summary(out->arena, request, &reply->history, total),
-			      0);
+	if (items->n)
+		return;
+	list_each (job, &reply->history.jobs)
+		if (job->has_note && !ending_is_success(&job->ending))
+			terminal_wrap(out, terminal,
+				      arena_printf(out->arena, "Job %s: %s.",
+						   cell(out->arena, job, ITEM_ID, 0), job->reason),
+				      2);
+	terminal_wrap(out, terminal, summary(out->arena, request, &reply->history, total), 0);
 }
 
 static void job_json(struct arena *arena, struct json *json, const struct past_job *job,

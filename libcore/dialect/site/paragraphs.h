@@ -18,7 +18,8 @@ struct story {
 typedef void paragraph_fn(const struct story *story, struct text_list *lines);
 
 /* In paragraphs_run.c. */
-paragraph_fn tell_request, tell_cost, tell_tasks, tell_run, tell_ending, tell_use, tell_points;
+paragraph_fn tell_request, tell_cost, tell_tasks, tell_run, tell_note, tell_ending, tell_use,
+	tell_points;
 
 /* In paragraphs_wait.c. */
 paragraph_fn tell_reason, tell_line, tell_start, tell_offers;

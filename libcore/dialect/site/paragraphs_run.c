@@ -90,6 +90,10 @@ void tell_run(const struct story *story, struct text_list *lines)
 	if (job->reruns)
 		story_say(story, lines, "That is after %" PRId64 " earlier run%s; see tracejob.",
 			  job->reruns, plural(job->reruns));
+	if (job->renewals && job_is_placed(job))
+		story_say(story, lines,
+			  "If its walltime ends it is queued again, up to %" PRId64 " more time%s.",
+			  job->renewals, plural(job->renewals));
 	if (!job_is_placed(job))
 		return;
 	if (job->wait.cause == WAIT_NODE_AWAY)
@@ -107,6 +111,17 @@ void tell_run(const struct story *story, struct text_list *lines)
 			  format_time(arena, DATE_LAYOUT, story->reply->now + left));
 }
 
+void tell_note(const struct story *story, struct text_list *lines)
+{
+	const struct job *job = story->job;
+	struct text_list said = text_split(story->arena, text_or(job->note, ""), '\n');
+	bool ending_has_headline = job->state == JOB_FINISHED && !ending_is_success(&job->ending);
+
+	for (size_t i = ending_has_headline; i < said.n; i++)
+		if (*said.at[i])
+			story_state(story, lines, said.at[i]);
+}
+
 void tell_ending(const struct story *story, struct text_list *lines)
 {
 	static const char *const cures[END_CAUSE_COUNT] = {
@@ -120,7 +135,7 @@ void tell_ending(const struct story *story, struct text_list *lines)
 		return;
 	story_say(story, lines, "At %s: %s.", format_time(story->arena, DATE_LAYOUT, job->ended),
 		  explain_ending(story->arena, job));
-	if (cures[job->ending.cause])
+	if (cures[job->ending.cause] && !text_given(job->note))
 		story_say(story, lines, "%s", cures[job->ending.cause]);
 }
 

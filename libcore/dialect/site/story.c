@@ -14,11 +14,17 @@ static const struct {
 	const char *heading, *key;
 	paragraph_fn *tell;
 } paragraphs[] = {
-	{ "Request", "request", tell_request }, { "Cost", "cost", tell_cost },
-	{ "Tasks", "tasks", tell_tasks },	{ "Reason", "reason", tell_reason },
-	{ "Ahead", "ahead", tell_line },	{ "Start", "start", tell_start },
-	{ "Sooner", "sooner", tell_offers },	{ "Run", "run", tell_run },
-	{ "End", "end", tell_ending },		{ "Use", "use", tell_use },
+	{ "Request", "request", tell_request },
+	{ "Cost", "cost", tell_cost },
+	{ "Tasks", "tasks", tell_tasks },
+	{ "Reason", "reason", tell_reason },
+	{ "Ahead", "ahead", tell_line },
+	{ "Start", "start", tell_start },
+	{ "Sooner", "sooner", tell_offers },
+	{ "Run", "run", tell_run },
+	{ "End", "end", tell_ending },
+	{ "Note", "note", tell_note },
+	{ "Use", "use", tell_use },
 	{ "Points", "points", tell_points },
 };
 
@@ -130,6 +136,7 @@ static void run_json(struct json *json, const struct story *story)
 		     job->state == JOB_FINISHED ?
 			     format_integer(story->arena, pbs_exit_status(job)) :
 			     "null");
+	json_text_or_null(json, "note", job->note);
 	json_texts(json, "nodes", &nodes);
 	json_int(json, "elapsed_s", used.wall_ms / SECOND_MS);
 	json_int(json, "cpu_s", used.cpu_ms / SECOND_MS);
