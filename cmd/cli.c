@@ -5,8 +5,9 @@
 #include "libcore/base/process.h"
 #include "libcore/base/product.h"
 #include "libcore/base/units.h"
-#include "libcore/dialect/pbs/words.h"
 #include "libcore/dialect/site/receipt.h"
+#include "libcore/dialect/voice.h"
+#include "libcore/service/usual_dialect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,11 +68,11 @@ struct terminal cli_terminal(void)
 					  !text_is(text_or(getenv("TERM"), ""), "dumb") };
 }
 
-static void report(struct cli *cli, const struct failure *failure)
+void cli_report(struct cli *cli, const struct failure *failure)
 {
 	const struct command *command = cli->command;
 	struct arena arena = { 0 };
-	struct text_list lines = pbs_failure_lines(&arena, command->name, failure);
+	struct text_list lines = voices[cli->dialect].failure_lines(&arena, command->name, failure);
 
 	if (arena.exhausted)
 		cli_warn(command->name, failure->text);
@@ -82,7 +83,12 @@ static void report(struct cli *cli, const struct failure *failure)
 				 arena_printf(&arena, "%s %s (see %s --help)", command->name,
 					      command->usage, command->name));
 	arena_free(&arena);
-	cli->status = pbs_failure_status(failure->kind);
+	cli->status = voices[cli->dialect].failure_status(failure->kind);
+}
+
+static void report(struct cli *cli, const struct failure *failure)
+{
+	(cli->command->report ? cli->command->report : cli_report)(cli, failure);
 }
 
 bool cli_call(struct cli *cli, const struct request *request, struct reply *reply,
@@ -160,15 +166,46 @@ static void answer_question(struct cli *cli, const struct option *const *tables)
 	} else if (command->is_native) {
 		buf_printf(out, "%s (tickq) %s\n", command->name, product_version);
 	} else {
-		buf_printf(out, "%s\n", pbs_version_line(&cli->arena));
+		const struct voice *voice = &voices[cli->dialect];
+		struct text_list lines = text_split(&cli->arena, voice->version(&cli->arena), '\n');
+
+		list_each (line, &lines)
+			if (voice->version_is_on_stderr)
+				print_error_line("", *line);
+			else
+				buf_printf(out, "%s\n", *line);
 	}
+}
+
+static bool choose_dialect(struct cli *cli, void **settings, struct error *err)
+{
+	const struct command *command = cli->command;
+
+	cli->dialect = command->is_ge ? DIALECT_GE : DIALECT_PBS;
+	if (command->is_native || command->is_ge)
+		return true;
+	if (!usual_dialect(&cli->client, &cli->arena, &cli->dialect, err))
+		return false;
+	if (command->tell)
+		cli->dialect = command->tell(cli, cli->dialect);
+	if (cli->dialect == DIALECT_GE && command->ge_form) {
+		cli->command = command->ge_form->command;
+		*settings = command->ge_form->settings;
+	} else if (cli->dialect == DIALECT_GE) {
+		cli->dialect = DIALECT_PBS;
+	}
+	return true;
 }
 
 static bool run(struct cli *cli, void *settings, struct error *err)
 {
+	if (!choose_dialect(cli, &settings, err))
+		return false;
 	const struct command *command = cli->command;
-	const struct option *tables[OPTION_TABLES + 1] = { command->options[0], command->options[1],
-							   command->options[2] };
+	const struct option *all[OPTION_TABLES + 2] = { command->torque_options,
+							command->options[0], command->options[1],
+							command->options[2] };
+	const struct option *const *tables = all + (cli->dialect != DIALECT_TORQUE || !*all);
 
 	if ((command->prepare && !command->prepare(cli, settings, err)) ||
 	    !options_parse(&cli->arena, tables, &cli->arguments, settings, &cli->operands, err))

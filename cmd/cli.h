@@ -20,6 +20,7 @@ struct cli {
 	struct operands operands;
 	struct sink out; /* standard output; flushed at the end */
 	struct client client;
+	enum dialect dialect; /* in which it answers */
 	int status;
 };
 
@@ -32,6 +33,22 @@ struct command {
 	/* `prepare` is optional, and comes before the options are read. */
 	bool (*prepare)(struct cli *cli, void *settings, struct error *err);
 	bool (*run)(struct cli *cli, void *settings, struct error *err);
+
+	/* For a command that has several dialects; all are optional. `tell` gives the one that the
+	 * arguments settle, or `usual`. */
+	enum dialect (*tell)(struct cli *cli, enum dialect usual);
+	const struct option *torque_options; /* in TORQUE's dialect, these come before the others */
+	const struct form *ge_form;	     /* takes its place in Grid Engine's */
+	bool is_ge; /* it is such a form, or a command that only Grid Engine has */
+
+	/* In place of the dialect's usual wording of a failure. It also sets the status. */
+	void (*report)(struct cli *cli, const struct failure *failure);
+};
+
+/* A command with the settings that it starts from. */
+struct form {
+	const struct command *command;
+	void *settings;
 };
 
 int cli_main(const struct command *command, void *settings, char **argv);
@@ -62,6 +79,9 @@ struct terminal cli_terminal(void);
 
 /* Writes a file that the user named, which may be a device or a pipe. */
 MUST_CHECK bool cli_save(const char *path, const struct buf *contents, struct error *err);
+
+/* Prints a failure in the dialect's usual way, and sets the status. */
+void cli_report(struct cli *cli, const struct failure *failure);
 
 /* One line on standard error, after the program's name, made safe for a terminal. */
 void cli_warn(const char *program, const char *text);

@@ -13,7 +13,7 @@ setup_instance() {
 	# Daemons have no terminal: a sanitizer's report goes to a file, which fails the test.
 	export ASAN_OPTIONS=log_path=$BATS_TEST_TMPDIR/sanitizer:verify_asan_link_order=0
 	export UBSAN_OPTIONS=log_path=$BATS_TEST_TMPDIR/sanitizer:print_stacktrace=1
-	unset XDG_STATE_HOME PBS_DPREFIX CUDA_VISIBLE_DEVICES
+	unset XDG_STATE_HOME XDG_CONFIG_HOME TICKQ_DIALECT PBS_DPREFIX CUDA_VISIBLE_DEVICES
 	mkdir -p "$TICKQ_HOME" "$HOME" "$BATS_TEST_TMPDIR/work"
 	cd "$BATS_TEST_TMPDIR/work" || return
 }

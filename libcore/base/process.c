@@ -124,6 +124,19 @@ void process_end(pid_t child)
 		clock_nap_us(nap);
 }
 
+const char *program_find(struct arena *arena, const char *folders, const char *name)
+{
+	struct text_list each = text_split(arena, folders, ':');
+
+	list_each (folder, &each) {
+		const char *path = path_within(arena, text_or(*folder, "."), name);
+
+		if (access(path, X_OK) == 0 && !is_folder(path))
+			return path;
+	}
+	return NULL;
+}
+
 void process_exec(struct arena *arena, const struct text_list *command,
 		  const struct text_list *environment, struct error *err)
 {

@@ -29,6 +29,9 @@ void process_end(pid_t child);
 /* Closes every descriptor above 2. */
 MUST_CHECK bool process_close_others(struct error *err);
 
+/* The first program of that name in the folders of a PATH, or NULL. */
+const char *program_find(struct arena *arena, const char *folders, const char *name);
+
 /* Replaces this process, searching the PATH of `environment`. Returns only on failure. */
 void process_exec(struct arena *arena, const struct text_list *command,
 		  const struct text_list *environment, struct error *err);

@@ -27,7 +27,7 @@ static const struct setting top_settings[] = {
 	{ "default_queue", SETTING_TEXT, TOP(any_queue.name) },
 	{ "default_walltime", SETTING_DURATION, TOP(any_queue.default_walltime) },
 	{ "demote_to", SETTING_TEXT, IN(draft, demote_to) },
-	{ "dialect", SETTING_TEXT, TOP(dialect) },
+	{ "dialect", SETTING_TEXT, IN(draft, dialect) },
 	{ "fair_share", SETTING_TEXT, IN(draft, fair_share) },
 	{ "front_end_points", SETTING_POINTS, TOP(policy.charging.front_end_rate),
 	  .most = RATE_LIMIT },
@@ -51,6 +51,7 @@ static const struct setting top_settings[] = {
 	{ "mail_from", SETTING_TEXT, TOP(mail_from) },
 	{ "managers", SETTING_PEOPLE, TOP(managers) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
+	{ "notify_delay", SETTING_DURATION, TOP(notify_delay) },
 	{ "out_of_points", SETTING_TEXT, IN(draft, out_of_points) },
 	{ "overdue_after", SETTING_DURATION, TOP(policy.ordering.overdue_after) },
 	{ "points_per_core", SETTING_POINTS, TOP(policy.charging.rates.per_core),
@@ -355,6 +356,7 @@ static bool finish(void *top, const char **blamed, struct error *err)
 			    project);
 	if (*project && !label_check("project", project, err))
 		return false;
+
 	if (!finish_policy(draft, blamed, err) || !finish_charging(draft, blamed, err))
 		return false;
 	*blamed = "mail_from";
@@ -369,10 +371,7 @@ static bool finish(void *top, const char **blamed, struct error *err)
 			"mail_domain \"%.80s\" must be what follows the @, like \"example.org\"",
 			config->mail_domain);
 	*blamed = "dialect";
-	return text_is(config->dialect, "pbs") ||
-	       fail(err, ERROR_CONFIG,
-		    "dialect \"%.80s\" is not one that this tickq has; use \"pbs\"",
-		    config->dialect);
+	return !draft->dialect || dialect_parse("dialect", draft->dialect, &config->dialect, err);
 }
 
 static const struct section_kind section_kinds[] = {
@@ -402,7 +401,6 @@ static const struct config defaults = {
 	},
 	.policy = { .half_life = INT64_C(168) * 3600, .compensation = 5,
 		    .charging = { .rates.per_core = NOT_CONFIGURED, .front_end_rate = POINT, .warn_percent = 10 } },
-	.dialect = "pbs",
 	.default_project = "",
 	.autostart = true,
 	.login_shell = true,
@@ -414,6 +412,7 @@ static const struct config defaults = {
 	.mail_from = "",
 	.mail_domain = "",
 	.gaussian = GAUSSIAN_DEFAULTS,
+.notify_delay = 60,
 };
 
 bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)

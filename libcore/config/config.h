@@ -16,7 +16,7 @@ struct config {
 	struct maintenance_list maintenance;
 	bool walltime_until_maintenance;
 	struct text_list reservers; /* who may make advance reservations, besides managers */
-	const char *dialect, *default_project;
+	const char *default_project;
 	bool autostart, login_shell, strict_resources;
 	int64_t kill_delay;
 	int64_t keep_history; /* 0 for ever */
@@ -25,6 +25,8 @@ struct config {
 	struct text_list managers; /* users and @groups */
 	const char *sendmail, *mail_from, *mail_domain;
 	struct gaussian_site gaussian;
+	enum dialect dialect;
+	int64_t notify_delay;
 };
 
 /* A file that does not exist reads as empty. */

@@ -10,8 +10,8 @@ struct draft {
 	struct config config;
 	struct arena *arena;
 	struct text_list host_names;
-	void *hosts_seen;					  /* a tsearch tree */
-	const char *policy, *fair_share, *usage, *backfill_order; /* as written */
+	void *hosts_seen;						    /* a tsearch tree */
+	const char *policy, *fair_share, *usage, *backfill_order, *dialect; /* as written */
 	const char *out_of_points, *demote_to;
 	int64_t long_percent;
 	struct node_class_list classes;

@@ -57,6 +57,12 @@ static bool conclude(struct txn *txn, struct job *job, struct error *err)
 	if (outcome.kind == OUTCOME_RERUN) {
 		job->was_renewed = outcome.ending.cause == END_WALLTIME;
 		job->renewals -= job->was_renewed;
+		job->in_error = outcome.ending.cause == END_EXITED &&
+				outcome.ending.exit_code == EXIT_ERROR;
+		job->holds |= job->in_error ? HOLD_USER : 0;
+		/* Or a script that always exits so would have sched spin. */
+		if (outcome.ending.cause == END_EXITED && !job->in_error && job->reruns > 1)
+			job->not_before = txn->now + MIN(job->reruns - 1, MINUTE_S);
 	}
 	job->shunned = outcome.kind == OUTCOME_RERUN ? "" : outcome.node;
 	if (outcome.kind != OUTCOME_NODE_FAILED)

@@ -10,6 +10,8 @@
 
 static dialect_launch_fn *const prepare_launch[DIALECT_COUNT] = {
 	[DIALECT_PBS] = pbs_prepare_launch,
+	[DIALECT_TORQUE] = pbs_prepare_launch,
+	[DIALECT_GE] = pbs_prepare_launch,
 };
 
 /* With its present settings, unless it has left the configuration. */
@@ -103,7 +105,13 @@ bool launch_encode(struct txn *txn, const struct cycle *cycle, const struct job 
 		.shell = detail.shell,
 		.read_profile = config->login_shell && !detail.program.n,
 		.umask = detail.umask,
-		.kill_delay = config->kill_delay,
+		.start_folder = detail.start_folder,
+		.input = detail.input,
+		.script_arguments = detail.script_arguments,
+		.stop_style = detail.stop_style,
+		.soft_walltime = detail.soft_walltime,
+		.kill_delay = detail.stop_style == STOP_NOTIFY ? config->notify_delay :
+								 config->kill_delay,
 		.hook_timeout = config->hook_timeout,
 		.hook_folder = cycle->instance->home,
 		.may_use_cgroup = config->cgroups,

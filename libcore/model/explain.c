@@ -186,6 +186,9 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 	};
 	const struct dependency *awaited = job_awaited(job);
 
+	if (job->in_error)
+		return "held in an error state, as it exited with 100; release it with qmod -cj or "
+		       "qrls";
 	if (job->holds)
 		return job->holds == HOLD_USER ? "held until it is released with qrls" :
 						 "held until it is released with qrls -h uos (on a "

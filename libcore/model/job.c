@@ -46,7 +46,7 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        RECORD(39, job, promise, promise), VALUE(40, job, bypassed), VALUES(41, job, near),
        VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms),
        VALUE(45, job, note), VALUE(46, job, renewals), VALUE(47, job, was_renewed),
-       VALUES(48, job, files));
+       VALUES(48, job, files), VALUE(49, job, obeys_exit_codes), VALUE(50, job, in_error));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 
@@ -60,7 +60,10 @@ SCHEMA(job_detail, CHOICE(1, job_detail, dialect, DIALECT_COUNT), VALUE(2, job_d
        VALUES(16, job_detail, arguments), VALUES(17, job_detail, notices),
        VALUE(18, job_detail, file_stem), VALUE(19, job_detail, owner_id),
        VALUE(20, job_detail, token), VALUE(21, job_detail, run_group),
-       VALUE(22, job_detail, is_gaussian));
+       VALUE(22, job_detail, is_gaussian), VALUE(23, job_detail, start_folder),
+       VALUE(24, job_detail, input), VALUES(25, job_detail, script_arguments),
+       CHOICE(26, job_detail, stop_style, STOP_STYLE_COUNT), VALUE(27, job_detail, soft_walltime),
+       VALUES(28, job_detail, traits));
 
 int job_id_compare(struct job_id a, struct job_id b)
 {

@@ -7,6 +7,7 @@
 #ifndef TICKQ_MODEL_JOB_H
 #define TICKQ_MODEL_JOB_H
 
+#include "libcore/model/dialect.h"
 #include "libcore/model/indices.h"
 #include "libcore/model/points.h"
 #include "libcore/model/resources.h"
@@ -14,6 +15,8 @@
 
 #define NO_INDEX (-1)
 #define NOTE_LIMIT 1000
+#define EXIT_REQUEUE 99
+#define EXIT_ERROR 100
 
 struct job_id {
 	int64_t number;
@@ -175,15 +178,20 @@ struct job {
 	struct bill bill;
 	const char *note; /* the last that the present run left in its $TICKQ_NOTE */
 
-	int64_t renewals; /* times that it may yet be queued again when its walltime ends */
-	bool was_renewed; /* that is why it was last run again */
+	int64_t renewals;      /* times that it may yet be queued again when its walltime ends */
+	bool was_renewed;      /* that is why it was last run again */
+	bool obeys_exit_codes; /* exit 99 queues it again; exit 100 does too, and holds it */
+	bool in_error;	       /* its user hold is of that kind */
 	struct int_list
 		files; /* that it reads or writes, while it is unfinished; see service/sharing.h */
 };
 struct job_list LIST_OF(struct job);
 
 enum join { JOIN_NONE, JOIN_TO_OUTPUT, JOIN_TO_ERROR, JOIN_COUNT };
-enum dialect { DIALECT_PBS, DIALECT_COUNT };
+
+/* How it is told to stop: by SIGTERM and then SIGKILL; by SIGKILL at once; by SIGUSR2 and, after
+ * the site's notify_delay, SIGKILL. */
+enum stop_style { STOP_TERM, STOP_KILL, STOP_NOTIFY, STOP_STYLE_COUNT };
 
 /* Where output goes. */
 struct stream {
@@ -208,6 +216,16 @@ struct job_detail {
 	struct text_list arguments; /* of the command that submitted it */
 	struct text_list notices;
 	bool is_gaussian; /* it gets the scratch folder that the site has for those */
+
+	const char *start_folder; /* empty for the home folder; what is relative starts there */
+	const char *input;	  /* the file for its standard input; empty for none */
+	struct text_list script_arguments;
+	enum stop_style stop_style;
+	int64_t soft_walltime; /* at which it gets SIGUSR1; 0 for none */
+
+	/* NAME=VALUE: what its dialect keeps only to show, or for the launch. All users see these.
+	 * An alteration lays its own over them by name. */
+	struct text_list traits;
 };
 struct job_detail_list LIST_OF(struct job_detail);
 

@@ -104,6 +104,7 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 		job->submitted = now;
 	if (event == EVENT_REQUEUED)
 		forget_run(job);
+	job->in_error = job->in_error && job->holds & HOLD_USER && event != EVENT_ENDED;
 	if (event == EVENT_ENDED) {
 		job->ended = now;
 		job->files = (struct int_list){ 0 };

@@ -65,7 +65,7 @@ struct launch {
 	struct text_list
 		node_variables; /* differ by node, so a remote command does not bring them */
 	const char *output,
-		*error; /* relative to the home folder, or absolute; no `error` joins it */
+		*error; /* relative to the start folder, or absolute; no `error` joins it */
 	bool truncate_output, truncate_error;
 	int64_t umask;
 	const char *scratch_folder, *scratch_name;
@@ -77,6 +77,11 @@ struct launch {
 	const char *hook_folder;
 	bool may_use_cgroup;
 	const char *message_prefix; /* starts a line that is added to the error file */
+	const char *start_folder; /* empty for the home folder, from which a relative one starts */
+	const char *input;	  /* empty for none; relative as `output` is */
+	struct text_list script_arguments;
+	enum stop_style stop_style;
+	int64_t soft_walltime;
 };
 
 /* What may change while a job runs. */

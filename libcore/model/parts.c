@@ -132,6 +132,13 @@ struct outcome parts_outcome(struct arena *arena, const struct job *job)
 		outcome.ending.text = arena_printf(
 			arena, "its walltime ended, and it may go on; renewals left: %" PRId64,
 			job->renewals - 1);
+	} else if (cause == END_EXITED && job->obeys_exit_codes && culprit == first &&
+		   job->state != JOB_STOPPING &&
+		   (first->ending.exit_code == EXIT_REQUEUE ||
+		    first->ending.exit_code == EXIT_ERROR)) {
+		outcome.kind = OUTCOME_RERUN;
+		outcome.ending.text =
+			arena_printf(arena, "it exited with %" PRId64, first->ending.exit_code);
 	} else if (cause == END_NODE_RESTARTED && job->rerunnable) {
 		outcome.kind = OUTCOME_RERUN;
 	}

@@ -1,7 +1,7 @@
 #include "libcore/model/request.h"
 
 SCHEMA(wanted_dependency, CHOICE(1, wanted_dependency, kind, DEPENDENCY_KIND_COUNT),
-       VALUE(2, wanted_dependency, job));
+       VALUE(2, wanted_dependency, job), VALUE(3, wanted_dependency, is_loose));
 
 SCHEMA(foreign_resource, VALUE(1, foreign_resource, name), VALUE(2, foreign_resource, where),
        VALUE(3, foreign_resource, value), VALUE(4, foreign_resource, chunk),
@@ -17,7 +17,7 @@ SCHEMA(submission, VALUE(1, submission, given), VALUE(2, submission, name),
        RECORD(15, submission, detail, job_detail), VALUE(16, submission, script),
        VALUE(17, submission, interactive), VALUE(18, submission, mail),
        VALUE(19, submission, renewals), VALUES(20, submission, reads),
-       VALUES(21, submission, writes));
+       VALUES(21, submission, writes), VALUE(22, submission, obeys_exit_codes));
 
 SCHEMA(marking, VALUE(1, marking, offline), VALUE(2, marking, online),
        VALUE(3, marking, has_comment), VALUE(4, marking, comment));
@@ -71,4 +71,4 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORD(25, reply, advice, advice), RECORD(26, reply, chronicle, chronicle),
        RECORD(27, reply, history, history), RECORD(30, reply, summary, machine_summary),
        VALUES(31, reply, changed), RECORD(32, reply, gaussian, gaussian_site),
-       RECORD(33, reply, fit, fit));
+       RECORD(33, reply, fit, fit), CHOICE(34, reply, dialect, DIALECT_COUNT));

@@ -18,6 +18,7 @@
 #define VARIABLE_LIMIT ((size_t)(128 * KIB - 1)) /* the most that execve takes in one string */
 #define WORD_LIMIT 20000			 /* variables, or arguments */
 #define NOTICE_LIMIT 20
+#define TRAIT_LIMIT 64
 #define LATEST_DATE INT64_C(253402300799) /* the end of the year 9999 */
 #define NAME_LIMIT 230
 #define LABEL_LIMIT 128 /* the name of a queue or a project */
@@ -35,6 +36,10 @@
 struct wanted_dependency {
 	enum dependency_kind kind;
 	const char *job;
+
+	/* As in Grid Engine: `job` may be a name or a pattern, for the caller's unfinished jobs;
+	 * and what matches none is dropped. */
+	bool is_loose;
 };
 struct wanted_dependency_list LIST_OF(struct wanted_dependency);
 
@@ -54,7 +59,7 @@ struct submission {
 	int64_t given;
 	const char *name, *queue, *project, *run_as;
 	int64_t priority, holds, not_before;
-	bool rerunnable, interactive;
+	bool rerunnable, interactive, obeys_exit_codes;
 	int64_t mail;
 	struct wish wish;
 	struct foreign_resource_list foreign;
@@ -77,6 +82,7 @@ enum {
 	GIVEN_JOIN = 1 << 6,
 	GIVEN_UMASK = 1 << 7,
 	GIVEN_MAIL = 1 << 8,
+	GIVEN_STOP_STYLE = 1 << 9,
 };
 
 enum request_kind {
@@ -112,6 +118,7 @@ enum request_kind {
 	REQUEST_LIVE,	  /* unfinished jobs and tasks, with reasons from a plan that is made now */
 	REQUEST_GAUSSIAN, /* the site's settings for it */
 	REQUEST_FIT,	  /* the nearest to a submission of one chunk that would be accepted */
+	REQUEST_DIALECT,  /* nothing but what every reply has */
 	REQUEST_KIND_COUNT
 };
 
@@ -189,6 +196,7 @@ struct priority_view {
 
 struct reply {
 	const char *server;
+	enum dialect dialect; /* the site's */
 	int64_t now, now_ms;
 	struct failure_list failures;
 	bool refused;		       /* as a whole: there is one failure, and nothing else */

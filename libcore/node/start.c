@@ -50,9 +50,16 @@ static const char *own_shell(struct arena *arena)
 	return arena_printf(arena, "%s", account->pw_shell);
 }
 
-static const char *in_home(struct arena *arena, const struct launch *launch, const char *path)
+static const char *start_folder(struct arena *arena, const struct launch *launch)
 {
-	return *path == '/' ? path : arena_printf(arena, "%s/%s", home_folder(arena, launch), path);
+	const char *home = home_folder(arena, launch);
+
+	return *launch->start_folder ? path_within(arena, home, launch->start_folder) : home;
+}
+
+static const char *from_start(struct arena *arena, const struct launch *launch, const char *path)
+{
+	return path_within(arena, start_folder(arena, launch), path);
 }
 
 static bool redirect(int target, const char *path, int flags, const char *role, struct error *err)
@@ -71,9 +78,9 @@ static bool open_streams(struct arena *arena, const struct launch *launch, struc
 	const int writing = O_WRONLY | O_CREAT | O_APPEND;
 
 	if ((*launch->error &&
-	     !redirect(STDERR_FILENO, in_home(arena, launch, launch->error),
+	     !redirect(STDERR_FILENO, from_start(arena, launch, launch->error),
 		       writing | (launch->truncate_error ? O_TRUNC : 0), "error", err)) ||
-	    !redirect(STDOUT_FILENO, in_home(arena, launch, launch->output),
+	    !redirect(STDOUT_FILENO, from_start(arena, launch, launch->output),
 		      writing | (launch->truncate_output ? O_TRUNC : 0), "output", err))
 		return false;
 	return *launch->error || dup2(STDOUT_FILENO, STDERR_FILENO) >= 0 ||
@@ -88,7 +95,7 @@ static void append_as_owner(struct arena *arena, const struct start_plan *plan, 
 	if (!process_close_others(&ignored) || close(STDIN_FILENO) != 0 ||
 	    !account_become(plan->workspace->owner, &ignored))
 		return;
-	int fd = open(in_home(arena, launch, text_or(launch->error, launch->output)),
+	int fd = open(from_start(arena, launch, text_or(launch->error, launch->output)),
 		      O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY);
 	if (fd >= 0)
 		BEST_EFFORT(fd_write_all(fd, line, strlen(line)));
@@ -175,6 +182,19 @@ static const char *merge_paths(struct arena *arena, const char *first, const cha
 	return text_join(arena, &folders, ":");
 }
 
+/* A site that is moving in still has its old system's qsub, which the profile may put first. */
+static const char *with_our_commands(struct arena *arena, const char *path, const char *submitted)
+{
+	const char *found = program_find(arena, path, "qsub"),
+		   *used = program_find(arena, submitted, "qsub");
+	const char *ours = path_resolve(arena, "/", product_command(arena, "qsub"));
+
+	return found && used && !text_is(found, used) &&
+			       text_is(path_resolve(arena, "/", used), ours) ?
+		       arena_printf(arena, "%s:%s", path_folder(arena, used), path) :
+		       path;
+}
+
 static struct text_list overlay(struct arena *arena, const struct text_list *base,
 				const struct entry *entry)
 {
@@ -186,9 +206,13 @@ static struct text_list overlay(struct arena *arena, const struct text_list *bas
 		if (!variable_get(&environment, *variable))
 			list_add(arena, &environment, *variable);
 	if (!variable_get(&entry->variables, "PATH"))
-		variable_set(arena, &environment, "PATH",
-			     merge_paths(arena, text_or(variable_get(base, "PATH"), BASIC_PATH),
-					 entry->path));
+		variable_set(
+			arena, &environment, "PATH",
+			with_our_commands(
+				arena,
+				merge_paths(arena, text_or(variable_get(base, "PATH"), BASIC_PATH),
+					    entry->path),
+				entry->path));
 	return environment;
 }
 
@@ -200,7 +224,7 @@ static void enter(struct arena *arena, const struct entry *entry, const struct t
 	process_reset_signals();
 	umask((mode_t)entry->umask);
 	if (chdir(entry->folder) != 0)
-		error_set_errno(err, "cannot enter the home folder %s", entry->folder);
+		error_set_errno(err, "cannot enter the folder %s", entry->folder);
 	else
 		process_exec(arena, &entry->command, &environment, err);
 }
@@ -243,13 +267,13 @@ static struct entry describe_entry(struct arena *arena, const struct start_plan 
 	const struct launch *launch = plan->launch;
 	struct entry entry = {
 		.variables = launch->variables,
-		.folder = home_folder(arena, launch),
+		.folder = start_folder(arena, launch),
 		.path = text_or(variable_get(&launch->defaults, "PATH"), BASIC_PATH),
 		.umask = launch->umask,
 	};
 
 	*base = launch->defaults;
-	variable_set(arena, base, "HOME", entry.folder);
+	variable_set(arena, base, "HOME", home_folder(arena, launch));
 	variable_set(arena, base, "USER", process_user(arena));
 	variable_set(arena, base, "LOGNAME", process_user(arena));
 	variable_set(arena, base, "SHELL", own_shell(arena));
@@ -284,9 +308,12 @@ void start_script(struct arena *arena, const struct start_plan *plan, struct err
 		add_interpreter(arena, launch, &entry.command);
 		list_add(arena, &entry.command,
 			 workspace_job_file(arena, plan->workspace, "script"));
+		text_add_all(arena, &entry.command, &launch->script_arguments);
 	}
 	umask((mode_t)launch->umask);
-	if (!open_streams(arena, launch, err))
+	if (!open_streams(arena, launch, err) ||
+	    (*launch->input && !redirect(STDIN_FILENO, from_start(arena, launch, launch->input),
+					 O_RDONLY, "input", err)))
 		return;
 	umask(077);
 	if (launch->read_profile)

@@ -51,12 +51,12 @@ static void suspend(struct shepherd *shepherd, bool wanted)
 	signal_all(shepherd, wanted ? SIGSTOP : SIGCONT);
 }
 
-static void terminate(struct shepherd *shepherd, int64_t grace_ms)
+static void terminate(struct shepherd *shepherd, int warning, int64_t grace_ms)
 {
 	shepherd->idling = false;
 	fd_close(&shepherd->door);
 	if (shepherd->kill_at == NEVER && grace_ms) {
-		signal_all(shepherd, SIGTERM);
+		signal_all(shepherd, warning);
 		signal_all(shepherd, SIGCONT);
 		suspend(shepherd, false);
 	}
@@ -70,7 +70,11 @@ static void stop(struct shepherd *shepherd, enum end_cause cause, const char *te
 		shepherd->state.run.ending =
 			(struct ending){ .cause = cause,
 					 .text = arena_printf(shepherd->arena, "%s", text) };
-	terminate(shepherd, cause == END_MEMORY ? 0 : shepherd->launch.kill_delay * SECOND_MS);
+	enum stop_style style = shepherd->launch.stop_style;
+	terminate(shepherd, style == STOP_NOTIFY ? SIGUSR2 : SIGTERM,
+		  cause == END_MEMORY || style == STOP_KILL ?
+			  0 :
+			  shepherd->launch.kill_delay * SECOND_MS);
 }
 
 static bool read_control(struct shepherd *shepherd, unsigned rings, struct control *control,
@@ -153,7 +157,7 @@ static void check_cgroup(struct shepherd *shepherd)
 		(struct ending){ .cause = END_MEMORY,
 				 .text = arena_printf(shepherd->arena, "mem exceeded limit %s",
 						      format_kilobytes(shepherd->arena, limit)) };
-	terminate(shepherd, 0);
+	terminate(shepherd, SIGKILL, 0);
 }
 
 static int64_t cpu_ms(struct shepherd *shepherd, const struct process_list *family)
@@ -197,6 +201,11 @@ static void sample(struct shepherd *shepherd)
 	    used->wall_ms > TERMINAL_PATIENCE_S * SECOND_MS)
 		stop(shepherd, END_NOT_STARTED,
 		     "its qsub -I was no longer there to attach a terminal");
+	if (shepherd->launch.soft_walltime &&
+	    used->wall_ms >= shepherd->launch.soft_walltime * SECOND_MS) {
+		family_signal(&family, SIGUSR1);
+		shepherd->launch.soft_walltime = 0;
+	}
 	/* Its owner can send SIGCONT too. */
 	if (shepherd->suspended_since)
 		family_signal(&family, SIGSTOP);
@@ -243,7 +252,7 @@ static void interrupt(struct shepherd *shepherd)
 		shepherd->state.run.ending = interrupted;
 		shepherd->state.interrupted = true;
 	}
-	terminate(shepherd, shepherd->launch.kill_delay * SECOND_MS);
+	terminate(shepherd, SIGTERM, shepherd->launch.kill_delay * SECOND_MS);
 }
 
 static void take_news(struct shepherd *shepherd)
@@ -312,7 +321,7 @@ static void watch(struct shepherd *shepherd)
 		if (!reap(shepherd) && !shepherd->idling)
 			return;
 		if (!shepherd->script && !shepherd->idling && shepherd->kill_at == NEVER)
-			terminate(shepherd,
+			terminate(shepherd, SIGTERM,
 				  MIN(LEFTOVER_GRACE_MS, shepherd->launch.kill_delay * SECOND_MS));
 		check_time(shepherd, END_WALLTIME, "walltime", elapsed_ms(shepherd),
 			   shepherd->walltime);

@@ -153,8 +153,8 @@ void access_censor(const struct call *call, const struct job *job, struct job_de
 {
 	detail->token = "";
 	if (!may_pry(call, job))
-		detail->variables = detail->arguments = detail->program = detail->notices =
-			(struct text_list){ 0 };
+		detail->variables = detail->arguments = detail->program = detail->script_arguments =
+			detail->notices = (struct text_list){ 0 };
 }
 
 void access_censor_note(const struct call *call, struct job *job)

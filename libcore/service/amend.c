@@ -1,6 +1,7 @@
 #include "libcore/service/amend.h"
 
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "libcore/service/access.h"
 #include "spool/jobs.h"
 
@@ -25,6 +26,20 @@ static bool take_stream(const char *what, const struct stream *given, struct str
 	       take_text("working folder", given->base, TEXT_LIMIT, &stored->base, err);
 }
 
+static bool take_traits(struct arena *arena, const struct text_list *given,
+			struct text_list *stored, struct error *err)
+{
+	list_each (trait, given) {
+		if (!strchr(*trait, '=') || strlen(*trait) > TEXT_LIMIT || stored->n >= TRAIT_LIMIT)
+			return fail(err, ERROR_VALUE,
+				    "\"%.40s...\" is too long, or one option too many; the limits "
+				    "are %d bytes and %d",
+				    *trait, TEXT_LIMIT, TRAIT_LIMIT);
+		variable_put(arena, stored, *trait);
+	}
+	return true;
+}
+
 void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice)
 {
 	if (detail->notices.n < NOTICE_LIMIT && !text_listed(&detail->notices, notice))
@@ -43,7 +58,17 @@ static bool amend_detail(struct arena *arena, const struct submission *wanted,
 		detail->umask = given->umask & 0777;
 	list_each (notice, &given->notices)
 		amend_notices(arena, detail, *notice);
-	return take_stream("output path", &given->output, &detail->output, err) &&
+	if (wanted->given & GIVEN_STOP_STYLE)
+		detail->stop_style = given->stop_style;
+	if (given->soft_walltime < 0 || given->soft_walltime > DURATION_LIMIT)
+		return fail(err, ERROR_VALUE, "the soft walltime is out of range");
+	if (given->soft_walltime)
+		detail->soft_walltime = given->soft_walltime;
+	return take_traits(arena, &given->traits, &detail->traits, err) &&
+	       take_text("folder to start in", given->start_folder, TEXT_LIMIT,
+			 &detail->start_folder, err) &&
+	       take_text("input path", given->input, TEXT_LIMIT, &detail->input, err) &&
+	       take_stream("output path", &given->output, &detail->output, err) &&
 	       take_stream("error path", &given->error, &detail->error, err) &&
 	       take_text("list of streams to keep", given->keep, LABEL_LIMIT, &detail->keep, err) &&
 	       take_text("account", given->account, TEXT_LIMIT, &detail->account, err) &&

@@ -5,6 +5,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"
+#include "libcore/service/usual_dialect.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@
 #define DELIVERIES 4
 #define FOLLOW_PATIENCE_MS (600 * SECOND_MS) /* for a head that is restarting */
 
-static bool client_open(struct client *client, struct error *err)
+bool client_open(struct client *client, struct error *err)
 {
 	struct service *service = &client->service;
 	const char *head = getenv(HEAD_VARIABLE);
@@ -126,6 +127,8 @@ bool client_call(struct client *client, struct arena *arena, const struct reques
 		return fail_errno(err, "cannot set up signals");
 	bool ok = ask_gate(arena, &client->service.instance, *request, reply, err);
 	BEST_EFFORT(signal(SIGPIPE, before));
+	if (ok && client->service.instance.kind == INSTANCE_REMOTE && !reply->refused)
+		usual_dialect_remember(arena, reply->dialect);
 	return ok;
 }
 

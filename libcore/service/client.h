@@ -16,6 +16,9 @@ struct client {
 	struct service service; /* has a spool only if the instance is personal */
 };
 
+/* Finds the instance. A call does so by itself. */
+MUST_CHECK bool client_open(struct client *client, struct error *err);
+
 /* False only if there is no reply. Look at the reply's failures too. */
 MUST_CHECK bool client_call(struct client *client, struct arena *arena,
 			    const struct request *request, struct reply *reply, struct error *err);

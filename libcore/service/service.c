@@ -17,6 +17,14 @@ enum {
 	IDENTIFIES = 1 << 3,   /* needs the caller's groups, as all that write do */
 };
 
+static bool handle_nothing(struct txn *txn, struct call *call, struct error *err)
+{
+	(void)txn;
+	(void)call;
+	(void)err;
+	return true;
+}
+
 static const struct {
 	handler_fn *handle;
 	unsigned traits;
@@ -51,6 +59,7 @@ static const struct {
 	[REQUEST_LEDGER] = { handle_ledger, IDENTIFIES },
 	[REQUEST_GAUSSIAN] = { handle_gaussian, NEEDS_CONFIG },
 	[REQUEST_FIT] = { handle_fit, NEEDS_CONFIG | IDENTIFIES },
+	[REQUEST_DIALECT] = { handle_nothing, 0 },
 	[REQUEST_LIVE] = { handle_live, WATCHES },
 };
 
@@ -174,6 +183,7 @@ bool service_answer(const struct service *service, const struct account *caller,
 		list_add(call.arena, &call.reply.warnings, *warning);
 	list_each (job, &call.reply.jobs)
 		access_censor_note(&call, job);
+	call.reply.dialect = call.config.dialect;
 	call.reply.spool_folder = service->instance.spool_folder;
 	codec_encode(reply, &reply_schema, &call.reply);
 	return arena_check(call.arena, err);

@@ -58,6 +58,7 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 	return indices_check(&wanted->tasks, err) &&
 	       check_words("environment", &detail->variables, err) &&
 	       check_words("command line", &detail->program, err) &&
+	       check_words("command line", &detail->script_arguments, err) &&
 	       check_words("command line", &detail->arguments, err);
 }
 
@@ -75,6 +76,7 @@ bool amend_draft(struct txn *txn, const struct call *call, struct job *job,
 	job->interactive = wanted->interactive;
 	job->rerunnable = !wanted->interactive;
 	job->renewals = wanted->renewals;
+	job->obeys_exit_codes = wanted->obeys_exit_codes && !wanted->interactive;
 	job->array.all = job->array.untouched = wanted->tasks;
 
 	*detail = wanted->detail;
@@ -83,6 +85,7 @@ bool amend_draft(struct txn *txn, const struct call *call, struct job *job,
 	detail->run_group = "";
 	detail->umask = 077;
 	detail->notices = (struct text_list){ 0 };
+	detail->traits = (struct text_list){ 0 };
 	return access_check_submitter(call, err) && check_sizes(wanted, err) &&
 	       amend_job(txn, call, job, detail, err) && sharing_admit(txn, wanted, job, err);
 }

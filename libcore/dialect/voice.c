@@ -1,0 +1,11 @@
+#include "libcore/dialect/voice.h"
+
+#include "libcore/dialect/pbs/words.h"
+
+const struct voice voices[DIALECT_COUNT] = {
+	[DIALECT_PBS] = { pbs_failure_lines, pbs_failure_status, pbs_version_line },
+
+	[DIALECT_TORQUE] = { pbs_failure_lines, pbs_failure_status, pbs_version_line },
+
+	[DIALECT_GE] = { pbs_failure_lines, pbs_failure_status, pbs_version_line },
+};
