@@ -1,5 +1,6 @@
 #include "libcore/dialect/voice.h"
 
+#include "libcore/dialect/ge/words.h"
 #include "libcore/dialect/pbs/words.h"
 
 const struct voice voices[DIALECT_COUNT] = {
@@ -7,5 +8,5 @@ const struct voice voices[DIALECT_COUNT] = {
 
 	[DIALECT_TORQUE] = { pbs_failure_lines, pbs_failure_status, pbs_version_line },
 
-	[DIALECT_GE] = { pbs_failure_lines, pbs_failure_status, pbs_version_line },
+	[DIALECT_GE] = { ge_failure_lines, ge_failure_status, ge_version_line },
 };
