@@ -42,6 +42,8 @@ static bool count_in_array(struct txn *txn, const struct job *task, bool was_pla
 		return false;
 	if (task->revision == 1) {
 		array->untouched = indices_without(txn->arena, &array->untouched, task->id.index);
+		array->blocked = indices_without(txn->arena, &array->blocked, task->id.index);
+		array->held = indices_without(txn->arena, &array->held, task->id.index);
 		array->live++;
 	}
 	parent.bill.charged += charge;
@@ -118,7 +120,7 @@ static void drop_untouched(struct array *array)
 
 	array->failed += count;
 	array->killed += count;
-	array->untouched = (struct indices){ 0 };
+	array->untouched = array->blocked = array->held = (struct indices){ 0 };
 }
 
 bool job_end(struct txn *txn, struct job *job, struct ending ending, int64_t ended_ms,
@@ -150,150 +152,6 @@ bool job_stop(struct txn *txn, struct job *job, const char *why, struct error *e
 	list_each (task, &family) {
 		task->deleted_by_owner = job->deleted_by_owner;
 		if (job_is_task(task) && !job_stop(txn, task, why, err))
-			return false;
-	}
-	return true;
-}
-
-struct judgement {
-	enum verdict verdict;
-	bool has_parent;
-	struct job parent;
-};
-
-static bool judge(struct txn *txn, const struct dependency *dependency, struct judgement *result,
-		  struct error *err)
-{
-	result->verdict = VERDICT_NOT_YET;
-	if (dependency->met)
-		return true;
-	if (!job_find(txn, dependency->on, &result->parent, &result->has_parent, err))
-		return false;
-	result->verdict =
-		dependency_verdict(dependency->kind, result->has_parent ? &result->parent : NULL);
-	return true;
-}
-
-static int compare_with_id(const void *id, const void *job)
-{
-	return job_id_compare(*(const struct job_id *)id, ((const struct job *)job)->id);
-}
-
-static const struct job *find_live(const struct job_list *live, struct job_id id)
-{
-	return live->n ? bsearch(&id, live->at, live->n, sizeof *live->at, compare_with_id) : NULL;
-}
-
-bool job_is_unsettled(struct txn *txn, const struct job_list *live, const struct job *job,
-		      bool *unsettled, struct error *err)
-{
-	struct judgement judgement = { .verdict = VERDICT_NOT_YET };
-
-	for (size_t i = 0; i < job->dependencies.n && judgement.verdict == VERDICT_NOT_YET; i++) {
-		const struct dependency *dependency = &job->dependencies.at[i];
-
-		if (dependency->met)
-			continue;
-		const struct job *parent = find_live(live, dependency->on);
-		const struct job *array =
-			parent ?
-				NULL :
-				find_live(live, (struct job_id){ dependency->on.number, NO_INDEX });
-		if (parent)
-			judgement.verdict = dependency_verdict(dependency->kind, parent);
-		else if (!(array &&
-			   indices_contain(&array->array.untouched, dependency->on.index)) &&
-			 !judge(txn, dependency, &judgement, err))
-			return false;
-	}
-	*unsettled = judgement.verdict != VERDICT_NOT_YET;
-	return true;
-}
-
-static const char *describe(struct txn *txn, const struct dependency *dependency)
-{
-	return arena_printf(txn->arena, "%s:%s", dependency_names[dependency->kind],
-			    job_id_format(txn->arena, dependency->on, dependency->on_array,
-					  spool_identity(txn->spool)->server));
-}
-
-/* A parent that never started for the same reason is not quoted: in a chain that would pile up. */
-static const char *fate(struct arena *arena, const struct judgement *judgement)
-{
-	if (!judgement->has_parent)
-		return "its record was deleted";
-	return judgement->parent.ending.cause == END_DEPENDENCY ?
-		       "it could not start either" :
-		       explain_ending(arena, &judgement->parent);
-}
-
-bool job_judge(struct txn *txn, struct job *job, const char **met, const char **never,
-	       struct error *err)
-{
-	struct buf names = { .arena = txn->arena };
-
-	*never = "";
-	list_each (dependency, &job->dependencies) {
-		struct judgement judgement;
-
-		if (!judge(txn, dependency, &judgement, err))
-			return false;
-		if (judgement.verdict == VERDICT_NEVER) {
-			*never = arena_printf(txn->arena, "dependency %s can never be met (%s)",
-					      describe(txn, dependency),
-					      fate(txn->arena, &judgement));
-			break;
-		}
-		if (judgement.verdict == VERDICT_MET) {
-			dependency->met = true;
-			if (judgement.has_parent && judgement.parent.slots.n)
-				job->near = slots_nodes(txn->arena, &judgement.parent.slots);
-			buf_join(&names, ", ", describe(txn, dependency));
-		}
-	}
-	*met = buf_text(&names);
-	return true;
-}
-
-bool job_settle(struct txn *txn, struct job *job, struct error *err)
-{
-	const char *met, *never;
-
-	if (!job_judge(txn, job, &met, &never, err))
-		return false;
-	if (*never)
-		return job_end(txn, job, (struct ending){ .cause = END_DEPENDENCY, .text = never },
-			       txn->now_ms, err);
-	return !*met || job_change(txn, job, EVENT_DEPENDENCY_MET, met, err);
-}
-
-static bool settle_stored(struct txn *txn, struct job_id id, bool *ended, struct error *err)
-{
-	struct arena scratch = { 0 }, *lasting = txn->arena;
-	struct job job;
-	bool found;
-
-	txn->arena = &scratch;
-	bool ok = job_find(txn, id, &job, &found, err);
-	if (ok && found && job.state == JOB_PENDING) {
-		ok = job_settle(txn, &job, err) && arena_check(&scratch, err);
-		*ended |= job.state == JOB_FINISHED;
-	}
-	txn->arena = lasting;
-	arena_free(&scratch);
-	return ok;
-}
-
-/* In the order of ids, so that a failure runs down a whole chain in one sweep. */
-bool jobs_settle(struct txn *txn, const struct job_list *live, struct error *err)
-{
-	bool ended = false;
-
-	list_each (job, live) {
-		bool unsettled = ended && job_awaited(job);
-
-		if ((!unsettled && !job_is_unsettled(txn, live, job, &unsettled, err)) ||
-		    (unsettled && !settle_stored(txn, job->id, &ended, err)))
 			return false;
 	}
 	return true;

@@ -23,19 +23,4 @@ MUST_CHECK bool job_stop(struct txn *txn, struct job *job, const char *why, stru
 /* Charges every run under way for what its nodes have reported. */
 MUST_CHECK bool jobs_charge_so_far(struct txn *txn, const char *why, struct error *err);
 
-/* Whether job_settle would do anything. `live` holds all live jobs, and spares looking them up. */
-MUST_CHECK bool job_is_unsettled(struct txn *txn, const struct job_list *live,
-				 const struct job *job, bool *unsettled, struct error *err);
-
-/* Marks, in the struct only, the dependencies that are now met and lists them; or says why one
- * never can be. */
-MUST_CHECK bool job_judge(struct txn *txn, struct job *job, const char **met, const char **never,
-			  struct error *err);
-
-/* Judges the job's dependencies and records the outcome, which may be its end. */
-MUST_CHECK bool job_settle(struct txn *txn, struct job *job, struct error *err);
-
-/* Settles every job among `live` that needs it, and those that wait on any that ends meanwhile. */
-MUST_CHECK bool jobs_settle(struct txn *txn, const struct job_list *live, struct error *err);
-
 #endif

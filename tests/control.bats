@@ -128,7 +128,7 @@ got_signals() { [ "$(paste -sd ' ' "signals.$1" 2>/dev/null)" = "$2" ]; }
 		qhold -h x 3 | 2 | qhold: illegal -h value
 		qrls -h x 3 | 2 | qrls: illegal -h value
 		qrls 1 | 168 | qrls: Request invalid for state of job 1.
-		qhold '2[1]' | 168 | Request invalid for state of job 2[1]. | whole array
+		qalter -N new '2[1]' | 168 | Request invalid for state of job 2[1]. | whole array
 		qsig 3 | 168 | qsig: Request invalid for state of job 3. | not running
 		qsig -s suspend 2 | 168 | not running
 		qsig -s resume 1 | 168 | Request invalid for state of job 1.

@@ -19,10 +19,14 @@ static const char *find(struct arena *arena, const char *under_prefix, const cha
 	const char *candidates[] = {
 		arena_printf(arena, "%s/%s", folder, name),
 		arena_printf(arena, "%s/%s/%s", path_folder(arena, folder), under_prefix, name),
+		arena_printf(arena, "%s/%s/%s", path_folder(arena, path_folder(arena, folder)),
+			     under_prefix, name),
 	};
 
 	/* Anyone can link a setuid program into a folder of their own. */
-	for (size_t i = 0; length > 0 && !getauxval(AT_SECURE) && i < COUNT_OF(candidates); i++)
+	for (size_t i = 0; length > 0 && !getauxval(AT_SECURE) &&
+			   i < COUNT_OF(candidates) - !text_is(path_base(folder), "tickq");
+	     i++)
 		if (access(candidates[i], X_OK) == 0)
 			return candidates[i];
 	return arena_printf(arena, "%s/%s", configured, name);

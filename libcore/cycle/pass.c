@@ -7,6 +7,7 @@
 #include "libcore/model/parts.h"
 #include "libcore/policy/assign.h"
 #include "spool/change.h"
+#include "spool/depend.h"
 #include "spool/favours.h"
 #include "spool/journal.h"
 #include "spool/ledger.h"
@@ -161,7 +162,7 @@ static bool start_job(struct txn *txn, const struct assignment *start, struct er
 	list_each (node, &nodes)
 		if (!mark_claims(txn, *node, err))
 			return false;
-	return job_change(txn, &job, EVENT_STARTED, where, err);
+	return job_change(txn, &job, EVENT_STARTED, where, err) && job_end_rivals(txn, &job, err);
 }
 
 static bool same_wait(const struct wait *a, const struct wait *b)

@@ -183,6 +183,7 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 		[AFTER_OK] = "succeed",
 		[AFTER_NOT_OK] = "fail",
 		[AFTER_ANY] = "end",
+		[AFTER_TASK] = "end its tasks of the same indices",
 	};
 	const struct dependency *awaited = job_awaited(job);
 
@@ -193,6 +194,17 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 		return job->holds == HOLD_USER ? "held until it is released with qrls" :
 						 "held until it is released with qrls -h uos (on a "
 						 "shared site, by a manager)";
+	if (awaited && awaited->kind == ON_COUNT)
+		return arena_printf(
+			arena,
+			"waits for %" PRId64
+			" more job%s to name it with depend=before or the like (dependency on)",
+			awaited->count, plural(awaited->count));
+	if (awaited && awaited->count && awaited->kind != AFTER_TASK)
+		return arena_printf(arena, "waits for %" PRId64 " task%s of job %s to %s",
+				    awaited->count, plural(awaited->count),
+				    job_id_format(arena, awaited->on, true, server),
+				    awaited_deed[awaited->kind]);
 	if (awaited)
 		return arena_printf(arena, "waits for job %s to %s (dependency %s)",
 				    job_id_format(arena, awaited->on, awaited->on_array, server),
@@ -205,6 +217,9 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 	if (job->not_before > now)
 		return arena_printf(arena, "waits for its start time, %s",
 				    format_time(arena, DATE_LAYOUT, job->not_before));
+	if (job_unstarted(job) &&
+	    job_unstarted(job) == indices_count_either(&job->array.blocked, &job->array.held))
+		return "the tasks that it has left are held until they are released with qrls";
 	if (job->array.limit && !job_startable(job, now))
 		return arena_printf(arena, "the array may run %" PRId64 " task%s at once",
 				    job->array.limit, plural(job->array.limit));

@@ -105,6 +105,20 @@ int64_t indices_count(const struct indices *indices)
 	return count;
 }
 
+int64_t indices_count_either(const struct indices *a, const struct indices *b)
+{
+	int64_t count = indices_count(a) + indices_count(b);
+
+	for (size_t i = 0, k = 0; i < a->n && k < b->n;
+	     *(a->at[i].last < b->at[k].last ? &i : &k) += 1) {
+		int64_t first = MAX(a->at[i].first, b->at[k].first),
+			last = MIN(a->at[i].last, b->at[k].last);
+
+		count -= first <= last ? (last - first) / a->at[i].step + 1 : 0;
+	}
+	return count;
+}
+
 int64_t indices_after(const struct indices *indices, int64_t index)
 {
 	size_t low = 0, high = indices->n;
@@ -146,4 +160,46 @@ struct indices indices_without(struct arena *arena, const struct indices *indice
 				 (struct run){ index + run->step, run->last, run->step });
 	}
 	return rest;
+}
+
+int64_t indices_after_except(const struct indices *indices, const struct indices *except,
+			     int64_t index)
+{
+	index = indices_after(indices, index);
+	list_each (run, except)
+		if (index >= run->first && index <= run->last)
+			index = indices_after(indices, run->last);
+	return index;
+}
+
+struct indices indices_within(struct arena *arena, const struct indices *indices,
+			      struct indices *spans)
+{
+	struct indices part = { 0 };
+	size_t next = 0;
+	int64_t done = -1;
+
+	list_sort(spans, by_first);
+	list_each (run, indices) {
+		for (; next < spans->n && spans->at[next].first <= run->last; next++) {
+			const struct run *span = &spans->at[next];
+			struct run *previous = part.n ? &part.at[part.n - 1] : NULL;
+			int64_t from = MAX(MAX(span->first, done + 1), run->first),
+				to = MIN(span->last, run->last);
+
+			from += (run->step - (from - run->first) % run->step) % run->step;
+			if (from <= to) {
+				done = to - (to - from) % run->step;
+				if (previous && previous->step == run->step &&
+				    previous->last + run->step == from)
+					previous->last = done;
+				else
+					list_add(arena, &part,
+						 (struct run){ from, done, run->step });
+			}
+			if (span->last > run->last)
+				break;
+		}
+	}
+	return part;
 }

@@ -29,6 +29,17 @@ bool indices_contain(const struct indices *indices, int64_t index);
 /* The smallest member greater than `index`, or -1. */
 int64_t indices_after(const struct indices *indices, int64_t index);
 
+/* The same, passing over those of `except`, which is a part of it. */
+int64_t indices_after_except(const struct indices *indices, const struct indices *except,
+			     int64_t index);
+
+/* Of the members of either, for two parts of one whole. */
+int64_t indices_count_either(const struct indices *a, const struct indices *b);
+
+/* Its members that lie from the first to the last of any of the spans, which this sorts. */
+struct indices indices_within(struct arena *arena, const struct indices *indices,
+			      struct indices *spans);
+
 struct indices indices_without(struct arena *arena, const struct indices *indices, int64_t index);
 
 #endif

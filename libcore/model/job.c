@@ -8,12 +8,13 @@
 SCHEMA(job_id, VALUE(1, job_id, number), VALUE(2, job_id, index));
 
 SCHEMA(dependency, CHOICE(1, dependency, kind, DEPENDENCY_KIND_COUNT),
-       RECORD(2, dependency, on, job_id), VALUE(3, dependency, on_array),
-       VALUE(4, dependency, met));
+       RECORD(2, dependency, on, job_id), VALUE(3, dependency, on_array), VALUE(4, dependency, met),
+       VALUE(5, dependency, count));
 
 SCHEMA(array, RECORDS(1, array, all, run), RECORDS(2, array, untouched, run),
        VALUE(3, array, limit), VALUE(4, array, live), VALUE(5, array, placed),
-       VALUE(6, array, failed), VALUE(7, array, killed));
+       VALUE(6, array, failed), VALUE(7, array, killed), RECORDS(8, array, blocked, run),
+       RECORDS(9, array, held, run));
 
 SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_code),
        VALUE(3, ending, signal), VALUE(4, ending, text));
@@ -114,7 +115,18 @@ const char *job_headline(struct arena *arena, const struct job *job)
 const struct dependency *job_awaited(const struct job *job)
 {
 	list_each (dependency, &job->dependencies)
-		if (!dependency->met)
+		if (!dependency->met &&
+		    (dependency->kind != AFTER_TASK || !job_is_array(job) ||
+		     (job->array.blocked.n &&
+		      indices_count(&job->array.blocked) == indices_count(&job->array.untouched))))
+			return dependency;
+	return NULL;
+}
+
+const struct dependency *job_run_one_group(const struct job *job)
+{
+	list_each (dependency, &job->dependencies)
+		if (dependency->kind == RUN_ONE)
 			return dependency;
 	return NULL;
 }
@@ -128,9 +140,21 @@ int64_t job_startable(const struct job *job, int64_t now)
 {
 	if (job->holds || job->not_before > now || job_awaited(job))
 		return 0;
-	int64_t unstarted = job_unstarted(job);
+	int64_t unstarted =
+		job_unstarted(job) - indices_count_either(&job->array.blocked, &job->array.held);
 	return job->array.limit ? MAX(0, MIN(unstarted, job->array.limit - job->array.live)) :
 				  unstarted;
+}
+
+int64_t array_next_startable(const struct array *array, int64_t after)
+{
+	int64_t index = indices_after_except(&array->untouched, &array->blocked, after);
+
+	while (indices_contain(&array->held, index))
+		index = indices_after_except(
+			&array->untouched, &array->blocked,
+			indices_after_except(&array->untouched, &array->held, index) - 1);
+	return index;
 }
 
 struct job job_task_of(const struct job *array, int64_t index)
@@ -144,6 +168,12 @@ struct job job_task_of(const struct job *array, int64_t index)
 	if (indices_contain(&array->array.untouched, index)) {
 		task.state = JOB_PENDING;
 		task.ending = (struct ending){ .text = "" };
+		task.holds |= indices_contain(&array->array.held, index) ? HOLD_USER : 0;
+		/* Only AFTER_TASK can be unmet then; and a task that may start has no use for the
+		 * rest. */
+		if (array->array.blocked.n && !job_awaited(array) &&
+		    !indices_contain(&array->array.blocked, index))
+			task.dependencies = (struct dependency_list){ 0 };
 	} else {
 		task.state = JOB_FINISHED;
 		task.ended = array->modified;

@@ -39,18 +39,38 @@ enum job_state {
 
 enum { HOLD_USER = 1 << 0, HOLD_OTHER = 1 << 1, HOLD_SYSTEM = 1 << 2, HOLD_ALL = 7 };
 
-enum dependency_kind { AFTER_START, AFTER_OK, AFTER_NOT_OK, AFTER_ANY, DEPENDENCY_KIND_COUNT };
+enum dependency_kind {
+	AFTER_START,
+	AFTER_OK,
+	AFTER_NOT_OK,
+	AFTER_ANY,
+	AFTER_TASK, /* each task waits for the end of the other array's with its index */
+	ON_COUNT,   /* for so many jobs to name it in one of the next four; `on` is no job */
+
+	/* These are met from the start. The first four give the other job the like AFTER_ on this
+	   one. */
+	BEFORE_START,
+	BEFORE_OK,
+	BEFORE_NOT_OK,
+	BEFORE_ANY,
+	RUN_ONE, /* of the jobs that have it with the same `on`, the first to start ends the rest */
+	DEPENDENCY_KIND_COUNT
+};
 
 struct dependency {
 	enum dependency_kind kind;
 	struct job_id on;
 	bool on_array, met;
+	int64_t count; /* of the array's tasks that will do, or 0; for AFTER_TASK, the indices that
+			  a task covers */
 };
 struct dependency_list LIST_OF(struct dependency);
 
 struct array {
 	struct indices all, untouched; /* `all` is empty unless the job is an array */
-	int64_t limit;		       /* on tasks that run at once; 0 for none */
+	struct indices blocked,
+		held; /* the untouched that wait by AFTER_TASK; that have user holds of their own */
+	int64_t limit;		/* on tasks that run at once; 0 for none */
 	int64_t live, placed;	/* tasks with a record that are unfinished; that hold a node */
 	int64_t failed, killed; /* finished tasks that did not succeed; that tickq ended */
 };
@@ -252,14 +272,18 @@ bool job_succeeded(const struct job *job);
 /* The first line of its note. */
 const char *job_headline(struct arena *arena, const struct job *job);
 
-/* The first dependency that is not yet met, or NULL. */
+/* The first dependency that is not yet met, and holds back the whole job; or NULL. */
 const struct dependency *job_awaited(const struct job *job);
+const struct dependency *job_run_one_group(const struct job *job);
 
 /* The runs that have yet to begin: 0 or 1, or the tasks of an array that have no record. */
 int64_t job_unstarted(const struct job *job);
 
 /* How many starts it could take now: 0 or 1, or more for an array. */
 int64_t job_startable(const struct job *job, int64_t now);
+
+/* The first index above that one whose task could start. There must be one. */
+int64_t array_next_startable(const struct array *array, int64_t after);
 
 /* What a task that has no record would look like: pending, or deleted with its array. */
 struct job job_task_of(const struct job *array, int64_t index);

@@ -4,10 +4,10 @@ SCHEMA(event, RECORD(1, event, job, job_id), VALUE(2, event, date_ms),
        CHOICE(3, event, kind, EVENT_KIND_COUNT), VALUE(4, event, text));
 
 const char *const dependency_names[DEPENDENCY_KIND_COUNT] = {
-	[AFTER_START] = "after",
-	[AFTER_OK] = "afterok",
-	[AFTER_NOT_OK] = "afternotok",
-	[AFTER_ANY] = "afterany",
+	[AFTER_START] = "after",    [AFTER_OK] = "afterok",	[AFTER_NOT_OK] = "afternotok",
+	[AFTER_ANY] = "afterany",   [AFTER_TASK] = "aftertask", [ON_COUNT] = "on",
+	[BEFORE_START] = "before",  [BEFORE_OK] = "beforeok",	[BEFORE_NOT_OK] = "beforenotok",
+	[BEFORE_ANY] = "beforeany", [RUN_ONE] = "runone",
 };
 
 const char *const event_names[EVENT_KIND_COUNT] = {
@@ -126,10 +126,48 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 	return true;
 }
 
-enum verdict dependency_verdict(enum dependency_kind kind, const struct job *parent)
+static enum verdict verdict_by_count(const struct dependency *dependency, const struct array *array)
 {
+	int64_t open = indices_count(&array->untouched) + array->live,
+		finished = indices_count(&array->all) - open;
+	const int64_t reached[] = { [AFTER_START] = finished + array->placed,
+				    [AFTER_OK] = finished - array->failed,
+				    [AFTER_NOT_OK] = array->failed,
+				    [AFTER_ANY] = finished };
+
+	if (reached[dependency->kind] >= dependency->count)
+		return VERDICT_MET;
+	return reached[dependency->kind] + open >= dependency->count ? VERDICT_NOT_YET :
+								       VERDICT_NEVER;
+}
+
+const char *dependency_format(struct arena *arena, const struct dependency *dependency,
+			      const char *server)
+{
+	const char *name = dependency_names[dependency->kind];
+
+	if (dependency->kind == ON_COUNT)
+		return arena_printf(arena, "%s:%" PRId64, name, dependency->count);
+	if (dependency->kind > AFTER_ANY || !dependency->count)
+		return arena_printf(
+			arena, "%s:%s", name,
+			job_id_format(arena, dependency->on, dependency->on_array, server));
+	return arena_printf(arena, "%sarray:%" PRId64 "[][%" PRId64 "]%s%s",
+			    dependency->kind == AFTER_START ? "afterstart" : name,
+			    dependency->on.number, dependency->count, *server ? "." : "", server);
+}
+
+enum verdict dependency_verdict(const struct dependency *dependency, const struct job *parent)
+{
+	enum dependency_kind kind = dependency->kind;
+
+	/* Others see to these: the jobs that name it, and tasks_blocked. */
+	if (kind > AFTER_ANY)
+		return VERDICT_NOT_YET;
 	if (!parent)
 		return kind == AFTER_ANY ? VERDICT_MET : VERDICT_NEVER;
+	if (dependency->count && (kind != AFTER_START || parent->started))
+		return verdict_by_count(dependency, &parent->array);
 	if (kind == AFTER_START && parent->started)
 		return VERDICT_MET;
 	if (parent->state != JOB_FINISHED)

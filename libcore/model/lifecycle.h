@@ -49,7 +49,11 @@ MUST_CHECK bool job_advance(struct job *job, enum event_kind event, int64_t now,
 enum verdict { VERDICT_NOT_YET, VERDICT_MET, VERDICT_NEVER };
 
 /* `parent` is NULL if its record has been deleted. */
-enum verdict dependency_verdict(enum dependency_kind kind, const struct job *parent);
+enum verdict dependency_verdict(const struct dependency *dependency, const struct job *parent);
+
+/* As it would be written: afterok:41.head. */
+const char *dependency_format(struct arena *arena, const struct dependency *dependency,
+			      const char *server);
 
 extern const char *const dependency_names[DEPENDENCY_KIND_COUNT];
 extern const char *const event_names[EVENT_KIND_COUNT];

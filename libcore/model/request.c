@@ -1,7 +1,8 @@
 #include "libcore/model/request.h"
 
 SCHEMA(wanted_dependency, CHOICE(1, wanted_dependency, kind, DEPENDENCY_KIND_COUNT),
-       VALUE(2, wanted_dependency, job), VALUE(3, wanted_dependency, is_loose));
+       VALUE(2, wanted_dependency, job), VALUE(3, wanted_dependency, is_loose),
+       VALUE(4, wanted_dependency, count));
 
 SCHEMA(foreign_resource, VALUE(1, foreign_resource, name), VALUE(2, foreign_resource, where),
        VALUE(3, foreign_resource, value), VALUE(4, foreign_resource, chunk),

@@ -40,6 +40,8 @@ struct wanted_dependency {
 	/* As in Grid Engine: `job` may be a name or a pattern, for the caller's unfinished jobs;
 	 * and what matches none is dropped. */
 	bool is_loose;
+	int64_t count; /* of the array's tasks that will do, up to all; 0 for the array as a whole
+			*/
 };
 struct wanted_dependency_list LIST_OF(struct wanted_dependency);
 

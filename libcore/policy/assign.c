@@ -137,8 +137,8 @@ struct assignment_list assign_starts(struct arena *arena, const struct world *wo
 		assignment.by_cpu = world->nodes.at[start->pieces.at->first].duty.by_cpu;
 
 		if (job_is_array(job)) {
-			assignment.index = indices_after(&job->array.untouched,
-							 next_index[start->job->tag] - 1);
+			assignment.index =
+				array_next_startable(&job->array, next_index[start->job->tag] - 1);
 			next_index[start->job->tag] = assignment.index + 1;
 		}
 		list_add(arena, &assignments, assignment);

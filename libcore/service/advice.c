@@ -4,6 +4,7 @@
 #include "libcore/policy/counsel.h"
 #include "libcore/service/suppose.h"
 #include "spool/change.h"
+#include "spool/depend.h"
 
 struct adviser {
 	struct txn *txn;
@@ -29,10 +30,11 @@ static bool settle_dependencies(struct txn *txn, struct job_list *jobs, struct e
 
 		if (!job_is_unsettled(txn, jobs, job, &unsettled, err))
 			return false;
-		if (!unsettled || job->state != JOB_PENDING)
+		if (!unsettled || !job_unstarted(job))
 			continue;
 		if (!job_judge(txn, job, &met, &never, err) ||
-		    !job_advance(job, EVENT_DEPENDENCY_MET, txn->now, err))
+		    (job->state == JOB_PENDING &&
+		     !job_advance(job, EVENT_DEPENDENCY_MET, txn->now, err)))
 			return false;
 		if (*never)
 			job->ending = (struct ending){ .cause = END_DEPENDENCY, .text = never };

@@ -5,7 +5,6 @@
 #include "libcore/service/access.h"
 #include "spool/jobs.h"
 
-#include <search.h>
 #include <unistd.h>
 
 static bool take_text(const char *what, const char *given, size_t limit, const char **stored,
@@ -174,89 +173,6 @@ static void amend_mail(struct arena *arena, const struct call *call, struct job 
 			      arena_printf(arena,
 					   "-m has no effect: there is no %s to send mail with",
 					   call->config.sendmail));
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-	return COMPARE(((const struct job_id *)a)->number, ((const struct job_id *)b)->number);
-}
-
-static void keep_id(void *id)
-{
-	(void)id;
-}
-
-/* Follows the dependencies of jobs that still wait. Only a job that exists already can be in a
- * circle. */
-static bool refuse_circle(struct txn *txn, const struct job *job, struct error *err)
-{
-	struct LIST_OF(const struct dependency *) ahead = { 0 };
-	void *seen = NULL;
-	bool ok = true;
-
-	list_each (dependency, &job->dependencies)
-		list_add(txn->arena, &ahead, dependency);
-	for (size_t i = 0; ok && i < ahead.n; i++) {
-		const struct job_id *id = &ahead.at[i]->on, *const *first = tsearch(
-								    id, &seen, compare_numbers);
-		struct job parent;
-		bool found = false;
-
-		if (!first)
-			ok = out_of_memory(err);
-		else if (id->number == job->id.number)
-			ok = fail(err, ERROR_VALUE,
-				  "with that dependency job %" PRId64 " would wait for itself",
-				  id->number);
-		else if (*first == id)
-			ok = job_find(txn, *id, &parent, &found, err);
-		for (size_t k = 0;
-		     ok && found && parent.state == JOB_PENDING && k < parent.dependencies.n; k++)
-			list_add(txn->arena, &ahead, &parent.dependencies.at[k]);
-	}
-	tdestroy(seen, keep_id);
-	return ok;
-}
-
-static bool add_dependency(struct txn *txn, const struct call *call,
-			   const struct wanted_dependency *wanted, struct job *job,
-			   struct error *err)
-{
-	struct job_reference reference;
-	struct job parent;
-	bool found = false;
-
-	if (job_reference_parse(txn->arena, wanted->job, &reference) &&
-	    reference.first == reference.last &&
-	    job_reference_is_for(&reference, call->reply.server) &&
-	    !job_find(txn, (struct job_id){ reference.number, reference.first }, &parent, &found,
-		      err))
-		return false;
-	if (!found)
-		return fail(err, ERROR_UNKNOWN_JOB,
-			    "%.80s, named in the dependency %s; qstat -x lists the jobs",
-			    wanted->job, dependency_names[wanted->kind]);
-	list_add(txn->arena, &job->dependencies,
-		 (struct dependency){ wanted->kind, parent.id, job_is_array(&parent), false });
-	return true;
-}
-
-static bool amend_dependencies(struct txn *txn, const struct call *call, struct job *job,
-			       struct error *err)
-{
-	const struct submission *wanted = &call->request.submission;
-
-	if (!(wanted->given & GIVEN_DEPENDENCIES))
-		return true;
-	if (wanted->dependencies.n > DEPENDENCY_LIMIT)
-		return fail(err, ERROR_VALUE,
-			    "the job has %zu dependencies; the limit is %d, so depend on an array",
-			    wanted->dependencies.n, DEPENDENCY_LIMIT);
-	job->dependencies = (struct dependency_list){ 0 };
-	list_each (dependency, &wanted->dependencies)
-		if (!add_dependency(txn, call, dependency, job, err))
-			return false;
-	return job->state == JOB_NEW || refuse_circle(txn, job, err);
 }
 
 static bool amend_numbers(const struct submission *wanted, struct job *job, struct error *err)

@@ -19,6 +19,13 @@ MUST_CHECK bool amend_shape(struct arena *arena, const struct call *call, struct
 			    struct job_detail *detail, struct error *err);
 void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice);
 
+/* In amend_dependencies.c. The second is for when the job is stored: it changes those that it is to
+ * come before. */
+MUST_CHECK bool amend_dependencies(struct txn *txn, const struct call *call, struct job *job,
+				   struct error *err);
+MUST_CHECK bool amend_others(struct txn *txn, const struct call *call, const struct job *job,
+			     struct error *err);
+
 /* In amend_policy.c. If the job's queue names an advance reservation, checks that and takes it. */
 MUST_CHECK bool amend_reservation(struct txn *txn, const struct call *call, struct job *job,
 				  struct error *err);

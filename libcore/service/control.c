@@ -4,6 +4,7 @@
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
+#include "spool/depend.h"
 #include "spool/site.h"
 
 #include <signal.h>
@@ -92,7 +93,10 @@ static bool change_holds(struct txn *txn, struct call *call, struct job *job, st
 		return fail(err, ERROR_JOB_STATE, "it is being deleted");
 	if (!holding && !job->holds && job_is_placed(job))
 		return fail(err, ERROR_JOB_STATE, "it is running, and has no hold");
-	if (holds != job->holds) {
+	bool frees_tasks = !holding && named & HOLD_USER && job->array.held.n;
+	if (frees_tasks)
+		job->array.held = (struct indices){ 0 };
+	if (holds != job->holds || frees_tasks) {
 		job->holds = holds;
 		if (!job_change(txn, job, holding ? EVENT_HELD : EVENT_RELEASED,
 				by_caller(txn, call), err))
@@ -201,8 +205,42 @@ static bool alter_job(struct txn *txn, struct call *call, struct job *job, struc
 	return detail_load(txn, job->id.number, &detail, err) &&
 	       amend_job(txn, call, job, &detail, err) &&
 	       detail_store(txn, job->id.number, &detail, err) &&
-	       job_change(txn, job, EVENT_ALTERED, how, err) && job_settle(txn, job, err) &&
-	       for_live_tasks(txn, call, job, alter_task, err);
+	       job_change(txn, job, EVENT_ALTERED, how, err) && amend_others(txn, call, job, err) &&
+	       job_settle(txn, job, err) && for_live_tasks(txn, call, job, alter_task, err);
+}
+
+/* The array keeps these holds, so that a held task costs no record and no place under its limit. */
+static bool change_task_hold(struct txn *txn, struct call *call, const struct job *task,
+			     struct error *err)
+{
+	bool holding = call->request.kind == REQUEST_HOLD, found;
+	struct job whole;
+	struct array *array = &whole.array;
+
+	if (!(call->request.holds & HOLD_USER) || (holding && call->request.holds != HOLD_USER))
+		return fail(
+			err, ERROR_JOB_STATE,
+			"a task that has not started takes only a user hold; name the whole array");
+	if (!job_find(txn, (struct job_id){ task->id.number, NO_INDEX }, &whole, &found, err))
+		return false;
+	if (!found ||
+	    holding == (whole.holds & HOLD_USER || indices_contain(&array->held, task->id.index)))
+		return true;
+	if (holding) {
+		list_add(txn->arena, &array->held, (struct run){ task->id.index, task->id.index });
+		array->held = indices_within(txn->arena, &array->untouched, &array->held);
+	} else {
+		array->held = indices_without(
+			txn->arena, whole.holds & HOLD_USER ? &array->untouched : &array->held,
+			task->id.index);
+		whole.holds &= ~HOLD_USER;
+	}
+	call->ranges_seen += (int64_t)array->held.n;
+	return indices_check(&array->held, err) &&
+	       job_change(txn, &whole, holding ? EVENT_HELD : EVENT_RELEASED,
+			  arena_printf(txn->arena, "%s, for task %" PRId64, by_caller(txn, call),
+				       task->id.index),
+			  err);
 }
 
 static bool act_on(struct txn *txn, struct call *call, struct job *job, struct error *err)
@@ -214,10 +252,12 @@ static bool act_on(struct txn *txn, struct call *call, struct job *job, struct e
 		return false;
 	if (job->state == JOB_FINISHED && !(deleting && request->history && !job_is_task(job)))
 		return fail(err, ERROR_JOB_FINISHED, "it has finished");
+	if (!job->revision && (request->kind == REQUEST_HOLD || request->kind == REQUEST_RELEASE))
+		return change_task_hold(txn, call, job, err);
 	if (!deleting && !job->revision)
-		return fail(
-			err, ERROR_JOB_STATE,
-			"a task that has not started can only be deleted; name the whole array");
+		return fail(err, ERROR_JOB_STATE,
+			    "a task that has not started can only be deleted or held; name the "
+			    "whole array");
 	if (deleting)
 		return delete_job(txn, call, job, err);
 	if (request->kind == REQUEST_RERUN)

@@ -45,7 +45,8 @@ static void mark_awaited(const struct job_list *live, const struct job *job, boo
 			const struct job *parent = bsearch(&dependency->on, live->at, live->n,
 							   sizeof *live->at, by_id);
 
-			if (parent && dependency->kind != AFTER_START)
+			if (parent && dependency->kind != AFTER_START &&
+			    dependency->kind <= AFTER_ANY && !dependency->count)
 				awaited[parent - live->at] = true;
 		}
 	}

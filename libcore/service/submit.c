@@ -3,6 +3,7 @@
 #include "libcore/service/amend.h"
 #include "libcore/service/sharing.h"
 #include "spool/change.h"
+#include "spool/depend.h"
 #include "spool/site.h"
 
 static bool check_words(const char *what, const struct text_list *words, struct error *err)
@@ -135,7 +136,8 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 			     job.queue, job.name, job.holds ? ", held" : "");
 	if (!detail_store(txn, job.id.number, &detail, err) ||
 	    !script_store(txn, job.id.number, call->request.submission.script, err) ||
-	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) || !job_settle(txn, &job, err) ||
+	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) ||
+	    !amend_others(txn, call, &job, err) || !job_settle(txn, &job, err) ||
 	    !good_config_store(txn, &call->config_text, err))
 		return false;
 	return acknowledge(txn, call, &job, &detail, err);

@@ -102,9 +102,50 @@ static void verdicts(void)
 						[AFTER_NOT_OK] = "??nyyn",
 						[AFTER_ANY] = "??yyyy" };
 
-	for (enum dependency_kind kind = 0; kind < DEPENDENCY_KIND_COUNT; kind++)
+	for (enum dependency_kind kind = 0; kind <= AFTER_ANY; kind++)
 		for (size_t i = 0; i < COUNT_OF(parents); i++)
-			CHECK_INT("?yn"[dependency_verdict(kind, parents[i])], expected[kind][i]);
+			CHECK_INT(
+				"?yn"[dependency_verdict(&(struct dependency){ kind }, parents[i])],
+				expected[kind][i]);
+}
+
+static struct indices random_part(const struct indices *whole, bool *members)
+{
+	struct indices spans = { 0 };
+
+	for (int64_t left = random_below(5); left > 0; left--) {
+		int64_t first = random_below(60) - 5, last = first + random_below(12);
+
+		list_add(arena, &spans, (struct run){ first, last });
+		for (int64_t i = MAX(first, 0); i <= last; i++)
+			members[i] = indices_contain(whole, i);
+	}
+	return indices_within(arena, whole, &spans);
+}
+
+static void startable_tasks(void)
+{
+	for (int round = 0; round < 2000; round++) {
+		bool blocked[70] = { 0 }, held[70] = { 0 };
+		struct job job = { .id.index = NO_INDEX };
+		struct array *array = &job.array;
+		int64_t startable = 0, previous = -1;
+
+		CHECK(indices_parse(arena, "0-9,10-30:4,31,33-59:2", &array->all, err));
+		array->untouched = indices_without(arena, &array->all, random_below(60));
+		array->blocked = random_part(&array->untouched, blocked);
+		array->held = random_part(&array->untouched, held);
+		CHECK(indices_check(&array->held, err));
+		for (int64_t i = 0; i < 60; i++) {
+			CHECK_INT(indices_contain(&array->held, i), held[i]);
+			if (!indices_contain(&array->untouched, i) || blocked[i] || held[i])
+				continue;
+			CHECK_INT(array_next_startable(array, previous), i);
+			previous = i;
+			startable++;
+		}
+		CHECK_INT(job_startable(&job, 0), startable);
+	}
 }
 
 static void decay(void)
@@ -125,6 +166,7 @@ static void decay(void)
 const struct test tests[] = {
 	{ "array ranges", array_ranges },
 	{ "taking indices agrees with a plain set", taking_indices },
+	{ "so do the tasks that are neither held nor blocked", startable_tasks },
 	{ "job references", job_references },
 	{ "no events lead from deletion back to a start", deleted_jobs_never_start },
 	{ "each dependency against each kind of parent", verdicts },

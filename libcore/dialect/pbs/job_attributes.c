@@ -60,11 +60,13 @@ static void add_dependencies(struct attributes *list, const struct job_view *vie
 	struct buf text = { .arena = list->arena };
 
 	list_each (dependency, dependencies) {
-		if (dependency == dependencies->at || dependency[-1].kind != dependency->kind)
-			buf_join(&text, ",", dependency_names[dependency->kind]);
-		buf_join(&text, ":",
-			 job_id_format(list->arena, dependency->on, dependency->on_array,
-				       view->server));
+		const char *written = dependency_format(list->arena, dependency, view->server);
+
+		if (dependency > dependencies->at && dependency[-1].kind == dependency->kind &&
+		    !dependency[-1].count && !dependency->count)
+			buf_puts(&text, text_or(strchr(written, ':'), ""));
+		else
+			buf_join(&text, ",", written);
 	}
 	attribute_add(list, "depend", buf_text(&text));
 }

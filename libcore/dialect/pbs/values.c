@@ -121,26 +121,66 @@ bool pbs_parse_variables(struct arena *arena, const char *text, const struct tex
 	return true;
 }
 
+/* TORQUE's names for arrays end in "array", and count tasks: all of them, unless the id says. */
+static bool parse_kind(struct arena *arena, const char *name, struct wanted_dependency *dependency)
+{
+	size_t length = strlen(name);
+
+	if (length > strlen("array") && text_is(name + length - strlen("array"), "array")) {
+		name = arena_text(arena, name, length - strlen("array"));
+		dependency->count = TASK_LIMIT;
+	}
+	name = text_is(name, "afterstart")  ? "after" :
+	       text_is(name, "beforestart") ? "before" :
+					      name;
+	for (dependency->kind = 0; dependency->kind < DEPENDENCY_KIND_COUNT; dependency->kind++)
+		if (text_is(name, dependency_names[dependency->kind]))
+			return true;
+	return false;
+}
+
+/* 42[][5].head is five tasks of 42[].head. */
+static void take_count(struct arena *arena, struct wanted_dependency *dependency)
+{
+	const char *brackets = strstr(dependency->job, "[]["), *at = brackets ? brackets + 3 : "";
+	int64_t count;
+
+	if (!dependency->count || !scan_digits(&at, &count) || *at != ']' || !count)
+		return;
+	dependency->count = count;
+	dependency->job = arena_printf(arena, "%.*s%s", (int)(brackets + 2 - dependency->job),
+				       dependency->job, at + 1);
+}
+
 bool pbs_parse_dependency(struct arena *arena, const char *text,
 			  struct wanted_dependency_list *dependencies, struct error *err)
 {
 	struct text_list parts = text_split(arena, text, ':');
-	enum dependency_kind kind = 0;
+	struct wanted_dependency kind = { 0 };
 
 	if (!parts.n)
 		return out_of_memory(err);
-	while (kind < DEPENDENCY_KIND_COUNT && !text_is(parts.at[0], dependency_names[kind]))
-		kind++;
-	if (kind == DEPENDENCY_KIND_COUNT)
+	if (!parse_kind(arena, parts.at[0], &kind))
 		return fail(err, ERROR_VALUE,
 			    "the dependency \"%.80s\" is none of after, afterok, afternotok and "
-			    "afterany",
+			    "afterany, their twins with before or array, aftertask, on and runone",
 			    parts.at[0]);
+	if (kind.kind == ON_COUNT) {
+		if (!parse_integer("the count of depend=on", parts.n == 2 ? parts.at[1] : "", 1,
+				   DEPENDENCY_LIMIT, &kind.count, err))
+			return false;
+		list_add(arena, dependencies, kind);
+		return true;
+	}
 	size_t before = dependencies->n;
-	for (size_t i = 1; i < parts.n; i++)
-		if (*parts.at[i])
-			list_add(arena, dependencies,
-				 (struct wanted_dependency){ kind, parts.at[i] });
+	for (size_t i = 1; i < parts.n; i++) {
+		struct wanted_dependency dependency = kind;
+
+		dependency.job = parts.at[i];
+		take_count(arena, &dependency);
+		if (*dependency.job)
+			list_add(arena, dependencies, dependency);
+	}
 	return dependencies->n > before ||
 	       fail(err, ERROR_VALUE, "the dependency %s names no job; write it like afterok:41",
 		    parts.at[0]);
