@@ -72,4 +72,5 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORD(25, reply, advice, advice), RECORD(26, reply, chronicle, chronicle),
        RECORD(27, reply, history, history), RECORD(30, reply, summary, machine_summary),
        VALUES(31, reply, changed), RECORD(32, reply, gaussian, gaussian_site),
-       RECORD(33, reply, fit, fit), CHOICE(34, reply, dialect, DIALECT_COUNT));
+       RECORD(33, reply, fit, fit), RECORD(40, reply, house, house),
+       CHOICE(34, reply, dialect, DIALECT_COUNT));

@@ -6,6 +6,7 @@
 #include "libcore/model/chronicle.h"
 #include "libcore/model/gaussian.h"
 #include "libcore/model/history.h"
+#include "libcore/model/house.h"
 #include "libcore/model/lifecycle.h"
 #include "libcore/model/node.h"
 #include "libcore/model/reservation.h"
@@ -211,6 +212,7 @@ struct reply {
 	struct slot_list would_start;	/* a dry run: where the job would start now, if it would */
 	struct event_list events;	/* of each job in turn, as many as its revision */
 	struct queue_list queues;	/* the default one first */
+	struct house house;		/* with the queues */
 	struct node_view_list nodes;
 	struct door door; /* REQUEST_AWAIT: of an interactive job, once it is open */
 	struct share_view_list shares;

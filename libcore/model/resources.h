@@ -89,8 +89,8 @@ struct consumption {
 /* The part of its time that those cores were busy; not finite if no time has passed. */
 double cpu_efficiency(struct consumption used, int64_t cores);
 
-extern const struct schema amount_schema, chunk_schema, resources_schema, wish_schema, slot_schema,
-	lodging_schema, consumption_schema;
+extern const struct schema amount_schema, counted_schema, chunk_schema, resources_schema,
+	wish_schema, slot_schema, lodging_schema, consumption_schema;
 
 static inline bool amount_fits(struct amount wanted, struct amount available)
 {

@@ -24,6 +24,6 @@ struct standing_view {
 	struct holder_view_list holders;
 };
 
-extern const struct schema standing_view_schema;
+extern const struct schema limits_schema, standing_view_schema;
 
 #endif

@@ -226,8 +226,44 @@ static void add_queue(struct call *call, const char *name)
 	list_add(call->arena, &call->reply.queues, queue);
 }
 
+static struct house house_of(struct arena *arena, const struct config *config)
+{
+	const struct policy *policy = &config->policy;
+	const struct {
+		const char *kind;
+		size_t count;
+	} sections[] = { { "project", policy->projects.n },
+			 { "user", policy->users.n },
+			 { "qos", policy->qos.n },
+			 { "jobtype", policy->charging.types.n },
+			 { "maintenance", config->maintenance.n } };
+	struct house house = {
+		.has_queues = config->queues.n > 0,
+		.default_walltime = config->any_queue.default_walltime,
+		.default_memory = config->any_queue.default_memory,
+		.max_walltime = config->any_queue.max_walltime,
+		.default_project = config->default_project,
+		.mail_from = config->mail_from,
+		.mail_domain = config->mail_domain,
+		.managers = config->managers,
+		.reservers = config->reservers,
+		.kill_delay = config->kill_delay,
+		.keep_history = config->keep_history,
+		.limits = policy->limits,
+		.counted = policy->counted,
+		.backfill = policy->ordering.backfill,
+		.reservation_depth = policy->ordering.reservation_depth,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(sections); i++)
+		if (sections[i].count)
+			list_add(arena, &house.other_sections, sections[i].kind);
+	return house;
+}
+
 bool handle_queues(struct txn *txn, struct call *call, struct error *err)
 {
+	call->reply.house = house_of(txn->arena, &call->config);
 	if (!jobs_live(txn, EVERY_JOB, &call->reply.jobs, err))
 		return false;
 	trim_dependencies(&call->reply.jobs);

@@ -31,6 +31,13 @@ void pbs_show_queues(const struct reply *reply, const struct pbs_style *style, s
 void pbs_show_queue_limits(const struct reply *reply, struct buf *out);
 void pbs_show_server(const struct reply *reply, const struct pbs_style *style, struct buf *out);
 
+struct attributes pbs_queue_attributes(struct arena *arena, const struct reply *reply,
+				       const struct queue *queue, enum dialect dialect);
+struct attributes pbs_server_attributes(struct arena *arena, const struct reply *reply,
+					enum dialect dialect);
+struct attributes pbs_node_attributes(struct arena *arena, const struct reply *reply,
+				      const struct node_view *node);
+
 struct pbs_node_style {
 	bool troubled, summary, json;
 };

@@ -123,6 +123,14 @@ static struct attributes full_attributes(struct arena *arena, const struct node_
 	return list;
 }
 
+struct attributes pbs_node_attributes(struct arena *arena, const struct reply *reply,
+				      const struct node_view *node)
+{
+	struct occupancy use = occupancy_of(arena, reply, node->record.settings.name);
+
+	return full_attributes(arena, node, &use);
+}
+
 static const char *free_of(struct arena *arena, int64_t total, int64_t booked, int64_t unit,
 			   const char *suffix)
 {

@@ -3,6 +3,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/layouts.h"
+#include "libcore/dialect/pbs/site_attributes.h"
 #include "libcore/dialect/pbs/words.h"
 
 struct tally {
@@ -59,34 +60,14 @@ static void add_block(const struct attributes *list, const char *title, const ch
 	attributes_as_text(list, 4, !style->wide, json->out);
 }
 
-static struct attributes queue_attributes(struct arena *arena, const struct reply *reply,
-					  const struct queue *queue)
+struct attributes pbs_queue_attributes(struct arena *arena, const struct reply *reply,
+				       const struct queue *queue, enum dialect dialect)
 {
 	struct attributes list = { .arena = arena };
 
 	attribute_add(&list, "queue_type", "Execution");
 	add_tally(&list, count_jobs(reply, queue->name));
-	if (queue->priority)
-		attribute_add_int(&list, "Priority", queue->priority);
-	attribute_add_text(&list, "acl_users", text_join(arena, &queue->users, ","));
-	if (queue->most.memory)
-		attribute_add(&list, "resources_max.mem", format_size(arena, queue->most.memory));
-	if (queue->most.cores)
-		attribute_add_int(&list, "resources_max.ncpus", queue->most.cores);
-	if (queue->most.gpus)
-		attribute_add_int(&list, "resources_max.ngpus", queue->most.gpus);
-	if (queue->max_walltime)
-		attribute_add(&list, "resources_max.walltime",
-			      format_duration(arena, queue->max_walltime));
-	if (queue->default_memory)
-		attribute_add(&list, "default_chunk.mem",
-			      format_size(arena, queue->default_memory));
-	if (queue->default_walltime)
-		attribute_add(&list, "resources_default.walltime",
-			      format_duration(arena, queue->default_walltime));
-	attribute_add_text(&list, "nodes", text_join(arena, &queue->nodes, ","));
-	attribute_add(&list, "enabled", queue->enabled ? "True" : "False");
-	attribute_add(&list, "started", queue->started ? "True" : "False");
+	pbs_add_queue_settings(&list, reply, queue, dialect);
 	return list;
 }
 
@@ -102,14 +83,17 @@ void pbs_show_queues(const struct reply *reply, const struct pbs_style *style, s
 			      "----- ----\n");
 	list_each (queue, &reply->queues) {
 		if (style->layout == LAYOUT_FULL) {
-			struct attributes list = queue_attributes(out->arena, reply, queue);
+			struct attributes list =
+				pbs_queue_attributes(out->arena, reply, queue, DIALECT_PBS);
 
 			add_block(&list, "Queue", queue->name, style, &json);
 			continue;
 		}
 		struct tally tally = count_jobs(reply, queue->name);
 		display_cell(out, queue->name, 16, CELL_WHOLE);
-		buf_printf(out, " %5d %5d %3s %3s", 0, tally.total, queue->enabled ? "yes" : "no",
+		int64_t most = pbs_queue_limits(reply, queue).hard[MEASURE_JOBS];
+		buf_printf(out, " %5" PRId64 " %5d %3s %3s", most == NO_LIMIT ? 0 : most,
+			   tally.total, queue->enabled ? "yes" : "no",
 			   queue->started ? "yes" : "no");
 		add_tally_cells(out, tally);
 		buf_puts(out, " Exe*\n");
@@ -130,24 +114,46 @@ void pbs_show_queue_limits(const struct reply *reply, struct buf *out)
 	list_each (queue, &reply->queues) {
 		struct tally tally = count_jobs(reply, queue->name);
 		int waiting = tally.queued + tally.held + tally.waiting;
+		int64_t most = pbs_queue_limits(reply, queue).hard[MEASURE_JOBS];
 
 		display_cell(out, queue->name, 16, CELL_WHOLE);
-		buf_printf(out, "   --      --    %8s  --  %5d %5d   --   %c %c\n",
+		buf_printf(out, " %6s    --    %8s  --  %5d %5d %4s   %c %c\n",
+			   queue->most.memory ? format_size(out->arena, queue->most.memory) :
+						"--  ",
 			   queue->max_walltime ? format_duration(out->arena, queue->max_walltime) :
 						 "--   ",
-			   tally.total - waiting, waiting, queue->enabled ? 'E' : 'D',
-			   queue->started ? 'R' : 'S');
+			   tally.total - waiting, waiting,
+			   most == NO_LIMIT ? "--" : format_integer(out->arena, most),
+			   queue->enabled ? 'E' : 'D', queue->started ? 'R' : 'S');
 		all_running += tally.total - waiting;
 		all_waiting += waiting;
 	}
 	buf_printf(out, "%47s----- -----\n%47s%5d %5d\n", "", "", all_running, all_waiting);
 }
 
+struct attributes pbs_server_attributes(struct arena *arena, const struct reply *reply,
+					enum dialect dialect)
+{
+	struct attributes list = { .arena = arena };
+
+	attribute_add(&list, "server_state", "Active");
+	attribute_add(&list, "scheduling", *reply->scheduler_trouble ? "False" : "True");
+	add_tally(&list, count_jobs(reply, NULL));
+	attribute_add_text(&list, "comment", reply->scheduler_trouble);
+	pbs_add_server_settings(&list, reply, dialect);
+	attribute_add(&list, "pbs_version", PBS_VERSION);
+	attribute_add_text(&list, "tickq_version", product_version);
+	attribute_add(&list, "spool", reply->spool_folder);
+	attribute_add(&list, "last_pass",
+		      reply->last_pass ? format_time(arena, PBS_DATE_LAYOUT, reply->last_pass) :
+					 "never");
+	return list;
+}
+
 void pbs_show_server(const struct reply *reply, const struct pbs_style *style, struct buf *out)
 {
 	struct json json =
 		style->json ? pbs_json_begin(reply, "Server", out) : (struct json){ .out = out };
-	struct attributes list = { .arena = out->arena };
 	struct tally tally = count_jobs(reply, NULL);
 
 	if (style->layout != LAYOUT_FULL) {
@@ -160,19 +166,7 @@ void pbs_show_server(const struct reply *reply, const struct pbs_style *style, s
 		buf_puts(out, " Active\n");
 		return;
 	}
-	attribute_add(&list, "server_state", "Active");
-	attribute_add(&list, "scheduling", *reply->scheduler_trouble ? "False" : "True");
-	add_tally(&list, tally);
-	attribute_add_text(&list, "comment", reply->scheduler_trouble);
-	attribute_add_text(&list, "default_queue", reply->queues.n ? reply->queues.at->name : "");
-	attribute_add(&list, "job_history_enable", "True");
-	attribute_add(&list, "pbs_version", PBS_VERSION);
-	attribute_add_text(&list, "tickq_version", product_version);
-	attribute_add(&list, "spool", reply->spool_folder);
-	attribute_add(&list, "last_pass",
-		      reply->last_pass ?
-			      format_time(out->arena, PBS_DATE_LAYOUT, reply->last_pass) :
-			      "never");
+	struct attributes list = pbs_server_attributes(out->arena, reply, DIALECT_PBS);
 	add_block(&list, "Server", reply->server, style, &json);
 	if (style->json)
 		pbs_json_end(&json);
