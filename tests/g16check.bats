@@ -152,6 +152,30 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	lines_of '# hf geom=(NewKind)' '' 'whatever it takes' | assert_clean
 }
 
+@test "what Gaussian may well run is not refused" {
+	echo old >in.chk
+	lines_of '%chk=in' '# hf geo=allcheck gue=read' | assert_clean
+	lines_of '%chk=in' '# ReArchive' | assert_clean
+	water '# hf/gen CheckBasis' '%chk=in' | assert_clean
+	water '# hf scrf=(solvent=gen) external="run gen"' | assert_clean
+	water '# oniom(hf/gen:uff)' | assert_found 1 'no basis'
+	lines_of '# hf' '' {a..h} '' '0 1' He | assert_clean
+	lines_of '# ghf' '' t '' '0 1' H | assert_found 0 'warning: 1 electron '
+	capped() { lines_of '# hf/genecp' '' t '' '0 1' F '' 'F 0' sto-3g '****' '' 'F 0' "F-ECP 1 $1" 'p potential' 1 '2 1.0 1.0'; }
+	capped 3 | assert_found 0 'warning: 9 electrons'
+	capped 2 | assert_found 1 'error: 9 electrons'
+}
+
+@test "a section that the route calls for and that is left out gets its blank line, or a warning" {
+	closing() { cat >a.gjf && g16sub -P a.gjf >/dev/null 2>&1 && tac a.gjf.ap | sed '/./,$d' | wc -l; }
+	assert_equal "$(water '# hf geom=connectivity' | closing)" 2
+	assert_equal "$(water '# hf opt=modredundant geom=connectivity scrf=read' | closing)" 4
+	assert_equal "$({ water '# hf opt=modredundant geom=connectivity' && lines_of 1 2 3; } | closing)" 2
+	assert_equal "$({ water '# hf geom=connectivity' && lines_of 1 2 3; } | closing)" 1
+	water '# hf output=wfn' | assert_found 0 'in.gjf:1: warning: Output=WFN'
+	{ water '# hf output=wfn' && echo a.wfn; } | assert_clean
+}
+
 @test "the site's testrt is asked, and only warns" {
 	mkdir bin
 	printf '#!/bin/sh\ncase $1 in *bad*) echo QPErr; exit 1; esac\n' >bin/testrt
@@ -207,6 +231,8 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	refused 'would overwrite self.gjf' self.gjf
 	water '# hf' '%LindaWorkers=a,b' >linda.gjf
 	refused 'linda.gjf:1: error: %LindaWorkers asks for Linda' linda.gjf
+	{ seq -f '%%chk=%g' 2000 && water '# hf'; } >many.gjf
+	refused 'more files than the 998' many.gjf
 	refused 'did you mean self.gjf?' self
 	assert_absent '*.ap'
 }
@@ -293,6 +319,14 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 @test "a large input is checked whole" {
 	awk 'BEGIN { print "# uff\n\nt\n\n0 1"; for (i = 0; i < 100000; i++) printf "C %d. %d. %d.\n", i % 50, i / 50 % 50, i / 2500; print "He 49. 49. 39.1" }' |
 		assert_found 0 'in.gjf:100006: warning: this atom is too close to the one on line 100005'
+}
+
+@test "the work on @ files grows no faster than their lines" {
+	printf '!\r\n' >windows
+	{ yes ! | head -n 500000 && yes @windows | head -n 9000; } >long
+	{ water '# hf' && echo @long; } >a.gjf
+	run -0 prlimit --cpu=10 g16sub --check a.gjf
+	assert_contains "$output" 'a.gjf:10: fixed: the copy has the lines of windows'
 }
 
 @test "g16sub(1) lists every key" {

@@ -60,6 +60,21 @@ run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 	assert_no_scratch 1
 }
 
+@test "the last energy is that of the method, and common failures have their remedies" {
+	told() {
+		lines_of ' SCF Done:  E(RB2PLYP) =  -76.1     A.U. after    9 cycles' "$@" >a.out
+		: >note
+		TICKQ_NOTE=note "$(sed -n 's/^helper=//p' a.sh | xargs)" end --input a.gjf --copy a.gjf.ap --log a.out 2>/dev/null
+		tr -d '\0' <note
+	}
+	water '# hf' >a.gjf
+	g16sub -P a.gjf
+	assert_contains "$(told ' E2(B2PLYP) =    -0.6543D-01 E(B2PLYP) =    -0.7625D+02')" '-76.25000000 hartree (B2PLYP)'
+	assert_contains "$(told ' Total Energy, E(TD-HF/TD-DFT) =  -75.5')" '-75.50000000 hartree (TD-HF/TD-DFT)'
+	assert_contains "$(told ' Maximum number of corrector steps exceded.' ' Error termination via Lnk1e in /g16/l123.exe')" 'IRC=LQA'
+	assert_contains "$(told ' Inaccurate quadrature in CalDSu.' ' Error termination via Lnk1e in /g16/l502.exe')" 'SuperFine'
+}
+
 @test "a job succeeds only if Gaussian's status, its last line and formchk all say so" {
 	lines_of 'quit 0' 'status 3' >plan
 	touch formchk.fails
@@ -114,7 +129,7 @@ run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 
 @test "a restart takes the form that suits the step, and trusts no file that the log has not reached" {
 	restarted() {
-		water "$1" '%chk=a.chk' "${@:3}" >a.gjf
+		{ water "$1" '%chk=a.chk' "${@:3}" && echo "${SECTION:-}"; } >a.gjf
 		lines_of "$2" >a.out
 		g16sub -P --restart a.gjf >/dev/null && routes a.gjf.ap | tail -n +2 | xargs
 	}
@@ -126,8 +141,18 @@ run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 	assert_equal "$(restarted '# ccsd/3-21g' "$scf" '%rwf=a')" '%rwf=a #P Restart'
 	assert_equal "$(restarted '# ccsd/3-21g' "$scf")" '# ccsd/3-21g'
 	assert_equal "$(restarted '# g4' $' Normal termination of Gaussian 16\n Link1:  Proceeding to internal job step number  2.')" '# g4'
-	run -1 restarted '# hf opt freq=readisotopes' "$scf"
-	assert_contains "$output" 'freq=readisotopes takes input of its own'
+	added=$' Normal termination of Gaussian 16\n Link1:  Proceeding to internal job step number  2.\n'$scf
+	for route in '# mp2/6-31g//hf/3-21g' '# ug4' '# hf opt polar'; do
+		assert_equal "$(restarted "$route" "$added")" "$route"
+		run -1 restarted "$route" "$added"$'\n Normal termination of Gaussian 16'
+		assert_contains "$output" 'every step has finished'
+	done
+	assert_equal "$(SECTION='B 1 2 F' restarted '# hf td=read opt=modredundant' "$scf")" '# hf td=read opt=(Restart,modredundant)'
+	for keyword in freq=readisotopes cphf=rdfreq 'pop=(mk,readrad)' amber=softfirst; do
+		SECTION=1.0 run -1 restarted "# hf opt $keyword" "$scf"
+		assert_contains "$output" "$keyword takes input of its own"
+	done
+	assert_contains "$(g16sub --check --restart-auto 1 a.gjf 2>&1)" 'a.gjf:2: warning: --restart-auto cannot resume this step'
 	rm a.out
 	assert_refused 1 'there is no log a.out' g16sub -P --restart a.gjf
 }

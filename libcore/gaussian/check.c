@@ -70,13 +70,20 @@ static bool may_hold_basis(struct span span)
 	return false;
 }
 
+static bool needs_basis(const struct route *route)
+{
+	list_each (keyword, &route->keywords)
+		if (keyword_is_gen(keyword))
+			return !route_mentions(route, ROUTE_OLD_BASIS);
+	return false;
+}
+
 static void check_rest(const struct step *step, struct findings *findings)
 {
 	const struct line *first = span_first_text(step->rest);
 	struct span rest = step->rest;
 
-	if (step->geometry != GEOMETRY_UNKNOWN && !step->has_unread &&
-	    route_mentions(&step->route, ROUTE_GEN) && !route_mentions(&step->route, "chkbas|is") &&
+	if (step->geometry != GEOMETRY_UNKNOWN && !step->has_unread && needs_basis(&step->route) &&
 	    !may_hold_basis(rest)) {
 		if (may_hold_basis((struct span){ step->route_lines.end, rest.first }) &&
 		    step->molecules.n && step->molecules.at->atoms.n &&
@@ -90,6 +97,11 @@ static void check_rest(const struct step *step, struct findings *findings)
 				     "the route has Gen, but no basis follows the molecule; add "
 				     "one after a blank line, or name a basis such as 6-31G(d)");
 	}
+	if (step->geometry != GEOMETRY_UNKNOWN && !step->has_unread && !first &&
+	    route_find(&step->route, "out|put", "wfn wfx"))
+		findings_add(findings, LEVEL_WARNING, step->route_lines.first->place,
+			     "Output=WFN and WFX read a file name from the end of the step, and "
+			     "there is none; add one, or Gaussian fails when its work is done");
 	if (step->geometry != GEOMETRY_ALL_CHECK || !first)
 		return;
 	span_take_section(&rest);

@@ -5,7 +5,6 @@
 
 #define CROWDED_ANGSTROMS 0.5
 #define BOHR_ANGSTROMS 0.529177
-#define TITLE_LINES 5
 
 enum {
 	KRYPTON = 36,
@@ -69,29 +68,34 @@ static void report_no_charge(const struct step *step, const struct molecule *mol
 				"one");
 }
 
-static void check_title(const struct molecule *molecule, struct findings *findings)
+/* The header of an ECP is its name, its highest angular momentum and the electrons it replaces. */
+static bool has_odd_core(struct arena *arena, const struct step *step)
 {
-	int count = 0;
+	if (!route_mentions(&step->route, "genecp pseudo"))
+		return false;
+	span_each (line, step->rest) {
+		const struct int_list numbers =
+			molecule_numbers(arena, line->code + strcspn(line->code, BLANKS ","));
 
-	if (molecule->has_blank_title)
-		findings_add(findings, LEVEL_WARNING, molecule->title.first->place,
-			     "the title is blank, so Gaussian may look for the charge a line too "
-			     "soon; write a word here");
-
-	span_each (line, molecule->title)
-		if (line->kind == LINE_TEXT && ++count == TITLE_LINES + 1)
-			findings_add(findings, LEVEL_WARNING, line->place,
-				     "a title may have up to %d lines; shorten it", TITLE_LINES);
+		if (line->kind == LINE_UNREAD ||
+		    (strcspn(line->code, BLANKS ",") > strspn(line->code, DIGITS) &&
+		     numbers.n == 2 && numbers.at[1] % 2))
+			return true;
+	}
+	return false;
 }
 
 /* Whether Gaussian may count other electrons than those of the atoms. */
-static bool count_is_doubtful(const struct step *step, const struct molecule *molecule)
+static bool count_is_doubtful(struct arena *arena, const struct step *step,
+			      const struct molecule *molecule)
 {
 	list_each (atom, &molecule->atoms)
 		if (atom->is_vector || atom->element >= ACTINIUM ||
 		    (atom->element >= LANTHANUM && atom->element <= LUTETIUM))
 			return true;
-	return route_find(&step->route, "oniom pbc massage external amber uff dreiding", NULL);
+	return route_find(&step->route, "oniom pbc massage external amber uff dreiding ghf",
+			  NULL) ||
+	       has_odd_core(arena, step);
 }
 
 static const char *spin_name(struct arena *arena, int64_t multiplicity)
@@ -126,7 +130,9 @@ static void check_electrons(const struct step *step, const struct molecule *mole
 			"the charge comes first, and then the multiplicity, which is 1 or more");
 	else if (electrons >= 0 && (electrons + multiplicity) % 2 == 0)
 		findings_add(findings,
-			     count_is_doubtful(step, molecule) ? LEVEL_WARNING : LEVEL_ERROR, place,
+			     count_is_doubtful(findings->arena, step, molecule) ? LEVEL_WARNING :
+										  LEVEL_ERROR,
+			     place,
 			     "%" PRId64 " electron%s cannot %s; try multiplicity %" PRId64
 			     ", or check the charge",
 			     electrons, plural(electrons), spin_name(findings->arena, multiplicity),
@@ -226,7 +232,11 @@ void check_molecules(const struct step *step, struct findings *findings)
 			report_no_charge(step, molecule, findings);
 			return;
 		}
-		check_title(molecule, findings);
+		if (molecule->has_blank_title)
+			findings_add(findings, LEVEL_WARNING, molecule->title.first->place,
+				     "the title is blank, so Gaussian may look for the charge a "
+				     "line too "
+				     "soon; write a word here");
 		check_fragments(step, molecule, findings);
 		check_atoms(step, molecule, findings);
 	}

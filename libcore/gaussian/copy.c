@@ -44,10 +44,14 @@ static void edit_link0(struct arena *arena, const struct step *step, const struc
 /* A section that a keyword calls for may be empty, and then needs a blank line of its own. */
 static int blanks_wanted(const struct step *step)
 {
-	return step->geometry != GEOMETRY_UNKNOWN && !span_first_text(step->rest) &&
-			       route_find(&step->route, ROUTE_OPT " " ROUTE_GEOM, OPTION_MODIFY) ?
-		       2 :
-		       1;
+	const struct route *route = &step->route;
+	int empty = (route_find(route, ROUTE_OPT " " ROUTE_GEOM, OPTION_MODIFY) != NULL) +
+		    (route_find(route, ROUTE_GEOM, OPTION_CONNECTIVITY) != NULL) +
+		    (route_find(route, "scrf", "read") != NULL);
+
+	for (struct span rest = step->rest; empty && rest.first < rest.end;)
+		empty -= span_first_text(span_take_section(&rest)) != NULL;
+	return step->geometry == GEOMETRY_UNKNOWN ? 1 : 1 + empty;
 }
 
 static void close_step(struct arena *arena, const struct step *step, struct edit *at_end,

@@ -54,13 +54,13 @@ struct span span_take_section(struct span *span)
 static enum geometry geometry_of(const struct route *route)
 {
 	static const char plain[] =
-		OPTION_CHECK " " OPTION_MODIFY
-			     " conn|ectivity crowd nocrowd printinput|orient dist|ance nodist|ance "
+		OPTION_CHECK " " OPTION_MODIFY " " OPTION_CONNECTIVITY
+			     " crowd nocrowd printinput|orient dist|ance nodist|ance "
 			     "angle noangle dihed|ral nodihed|ral gic nogic addgic notest huge";
 
 	if (route_find(route, ROUTE_GEOM, OPTION_ALL_CHECK))
 		return GEOMETRY_ALL_CHECK;
-	if (route_is_restart(route) || route_find(route, "nonstd extraoverlays", NULL))
+	if (route_is_restart(route) || route_find(route, "nonstd extraoverlays rearch|ive", NULL))
 		return GEOMETRY_UNKNOWN;
 	list_each (keyword, &route->keywords)
 		for (size_t i = 0;

@@ -7,6 +7,7 @@
 #include "libcore/gaussian/install.h"
 #include "libcore/gaussian/keep.h"
 #include "libcore/gaussian/restart.h"
+#include "libcore/gaussian/run_record.h"
 #include "libcore/gaussian/script.h"
 
 #include <sys/stat.h>
@@ -226,6 +227,15 @@ static void warn_of_options(struct gaussian_draft *draft)
 		findings_add(findings, LEVEL_WARNING, WHOLE_INPUT,
 			     "--fchk and --restart-auto need a checkpoint, and no step keeps one; "
 			     "add %%Chk, below any %%NoSave");
+	list_each (step, &draft->deck.steps) {
+		const struct keyword *obstacle = options->renewals ? restart_obstacle(step) : NULL;
+
+		if (obstacle)
+			findings_add(findings, LEVEL_WARNING, step->route_lines.first->place,
+				     "--restart-auto cannot resume this step, as %.60s takes input "
+				     "of its own; give that a step of its own",
+				     obstacle->written);
+	}
 	if (options->keeps_rwf && options->no_edit)
 		findings_add(findings, LEVEL_WARNING, WHOLE_INPUT,
 			     "--keep-rwf has no effect with -noedit; add %%RWF yourself");

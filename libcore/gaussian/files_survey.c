@@ -3,6 +3,7 @@
 #include "libcore/base/file.h"
 #include "libcore/base/namemap.h"
 #include "libcore/base/text.h"
+#include "libcore/model/request.h"
 
 #include <sys/stat.h>
 
@@ -21,6 +22,10 @@ struct use {
 static struct use *use_of(struct survey *survey, const char *name)
 {
 	struct arena *arena = survey->around->arena;
+
+	/* The job is refused by now, and each name costs a walk along its path. */
+	if (MAX(survey->files.reads.n, survey->files.writes.n) > NAMED_FILE_LIMIT)
+		return NULL;
 	const char *path = path_resolve(arena, survey->around->folder, name);
 	struct use *use = namemap_get(&survey->uses, path);
 

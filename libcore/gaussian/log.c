@@ -53,7 +53,12 @@ static void take_energy(struct gaussian_log *log, const char *line)
 	} kinds[] = { { "ONIOM: extrapolated energy =", "ONIOM" },
 		      { "EUMP2 =", "MP2" },
 		      { "CCSD(T)= ", "CCSD(T)" } };
-	const char *method = text_after(line, "SCF Done:") ? after(line, "E(") : NULL;
+	/* These name their method: an SCF, a double hybrid, and the excited state that is followed.
+	 */
+	const char *method = text_after(line, "SCF Done:") || text_after(line, "E2(") ||
+					     text_after(line, "Total Energy,") ?
+				     after(line, " E(") :
+				     NULL;
 	const char *value = method ? after(method, "=") : NULL;
 	double energy;
 
@@ -93,7 +98,7 @@ static void take_error(struct gaussian_log *log, const char *line)
 		log->failed_link = number_after(program, "/l");
 }
 
-void log_take_line(struct gaussian_log *log, const char *line)
+static void take_line(struct gaussian_log *log, const char *line)
 {
 	struct log_part *part = &log->part;
 
@@ -140,7 +145,7 @@ static void take_piece(struct gaussian_log *log, const char *at, const char *end
 		log->pending[had + size] = '\0';
 		if (!stop)
 			return;
-		log_take_line(log, log->pending);
+		take_line(log, log->pending);
 		*log->pending = '\0';
 		at = stop + 1;
 	}
@@ -160,7 +165,7 @@ bool log_read(struct gaussian_log *log, const char *path, bool is_whole, struct 
 	if (size < 0)
 		return fail_errno(err, "cannot read the log %s", path);
 	if (is_whole) {
-		log_take_line(log, log->pending);
+		take_line(log, log->pending);
 		*log->pending = '\0';
 	}
 	return arena_check(log->arena, err);

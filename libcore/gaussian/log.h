@@ -6,7 +6,7 @@
 
 #define LOG_LINE_SIZE 256
 #define CRITERIA 4
-#define COMPLAINT_KINDS 32
+#define COMPLAINT_KINDS 40
 
 /* Of the part that is under way. A part ends with "Normal termination"; Opt with Freq has two. */
 struct log_part {
@@ -36,7 +36,6 @@ struct gaussian_log {
 /* Reads what has been added. With `is_whole`, also a last line that has no end. */
 MUST_CHECK bool log_read(struct gaussian_log *log, const char *path, bool is_whole,
 			 struct error *err);
-void log_take_line(struct gaussian_log *log, const char *line);
 
 /* Lines on the energy and the convergence, each with its end. */
 const char *log_figures(struct arena *arena, const struct gaussian_log *log);

@@ -39,6 +39,10 @@ static const struct {
 	{ "Error in internal coordinate system", 103,
 	  "the internal coordinates broke down; go on from the last geometry with Geom=AllCheck, "
 	  "or use Opt=Cartesian" },
+	{ "Maximum number of corrector steps", 123,
+	  "the IRC's corrector did not converge; try IRC=LQA, or a smaller StepSize" },
+	{ "Inaccurate quadrature in CalDSu", ANY_LINK,
+	  "the integration grid is too coarse for this basis; try Integral=SuperFine" },
 	{ "QPErr", 1, "the route has a syntax error (QPErr); the log points at the word" },
 	{ "End of file in ZSymb", 101,
 	  "the molecule section ends too soon; check the blank lines" },

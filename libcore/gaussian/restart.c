@@ -7,43 +7,19 @@
 
 #define ROUTE_WIDTH 72
 
-SCHEMA(run_record, VALUE(1, run_record, job), VALUE(2, run_record, done_before),
-       VALUE(3, run_record, was_resumed));
-
-const char *run_record_path(struct arena *arena, const char *log)
-{
-	return arena_printf(arena, "%.*s.%s.state", (int)(path_base(log) - log), log,
-			    path_base(log));
-}
-
-struct run_record run_record_load(struct arena *arena, const char *log)
-{
-	struct run_record record;
-	struct error ignored;
-
-	return record_load(arena, run_record_path(arena, log), &run_record_schema, &record,
-			   &ignored) &&
-			       record.done_before >= 0 && record.done_before <= LINE_LIMIT ?
-		       record :
-		       (struct run_record){ "" };
-}
-
-bool run_record_save(struct arena *arena, const char *log, const struct run_record *record,
-		     struct error *err)
-{
-	return record_save(arena, run_record_path(arena, log), &run_record_schema, record, DURABLE,
-			   err);
-}
-
 /* These run several steps of their own making, each of which ends in a normal termination. */
 static bool is_compound(const struct route *route)
 {
-	list_each (keyword, &route->keywords)
-		if (strncasecmp(keyword->name, "cbs-", strlen("cbs-")) == 0 ||
-		    word_matches(
-			    keyword->name,
-			    "g1 g2 g2mp2 g3 g3mp2 g3b3 g3mp2b3 g4 g4mp2 w1u w1bd w1ro rocbs-qb3"))
+	list_each (keyword, &route->keywords) {
+		const char *name = keyword->name;
+
+		name += strncasecmp(name, "ro", 2) == 0 ? 2 : char_in(*name, "urUR");
+		if (text_is(keyword->joint, "//") ||
+		    strncasecmp(name, "cbs-", strlen("cbs-")) == 0 ||
+		    word_matches(name,
+				 "g1 g2 g2mp2 g3 g3mp2 g3b3 g3mp2b3 g4 g4mp2 w1 w1u w1bd w1ro"))
 			return true;
+	}
 	return false;
 }
 
@@ -63,10 +39,10 @@ struct position restart_position(const struct deck *deck, int64_t done_before,
 
 	list_each (step, &deck->steps) {
 		position.count += step_has_route(step);
-		for (int part = 0;
-		     !position.step && step_has_route(step) && part < parts_of(&step->route);
-		     part++) {
-			while (position.parts >= done_before && is_compound(&step->route) &&
+		const int parts = step_has_route(step) ? parts_of(&step->route) : 0;
+		for (int part = 0; !position.step && part < parts; part++) {
+			/* The last part takes in all the steps that Gaussian adds to it. */
+			while (position.parts >= done_before && part == parts - 1 &&
 			       end < log->ends.n && log->ends.at[end])
 				end++;
 			if (position.parts >= done_before && end++ >= log->ends.n)
@@ -92,7 +68,6 @@ struct writer {
 	struct arena *arena;
 	const struct step *step;
 	struct buf out;
-	struct error *err;
 };
 
 /* An @ line gives way to the lines that follow it, so that a step may begin within that file. */
@@ -124,8 +99,34 @@ static const char *with_restart(struct arena *arena, const struct keyword *keywo
 			    text_join(arena, &keyword->options, ","));
 }
 
-/* What stands for a keyword once its input is in the checkpoint: "" for nothing, NULL if it cannot
- * be. */
+/* Whether it reads a section that the checkpoint does not keep, and that add_sections cannot tell.
+ */
+static bool takes_own_input(const struct keyword *keyword)
+{
+	if (word_matches(keyword->name, ROUTE_OPT " " ROUTE_GEOM " " ROUTE_GUESS " " ROUTE_GEN
+						  " irc pseudo scrf charge td tda cis"))
+		return false;
+	return keyword_is_gen(keyword) || word_matches(keyword->name, "massage readiso|topes") ||
+	       keyword_has(keyword,
+			   "read input readiso|topes readanh|armonic readwindow readatoms "
+			   "selectn|ormalmodes selectanh|armonicmodes readrad|ii readatrad|ii "
+			   "rdfreq readfreq roa optrot dcshg readfcht readhind|eredrotor "
+			   "hardf|irst softf|irst softo|nly");
+}
+
+const struct keyword *restart_obstacle(const struct step *step)
+{
+	if (is_compound(&step->route) || !span_first_text(step->rest) ||
+	    !(route_find(&step->route, ROUTE_OPT " irc", NULL) ||
+	      route_find(&step->route, ROUTE_FREQ, "numer|ical")))
+		return NULL;
+	list_each (keyword, &step->route.keywords)
+		if (takes_own_input(keyword))
+			return keyword;
+	return NULL;
+}
+
+/* What stands for a keyword once its input is in the checkpoint: "" for nothing. */
 static const char *carried(struct arena *arena, const struct keyword *keyword, enum form form)
 {
 	const char *name = keyword->name;
@@ -134,7 +135,7 @@ static const char *carried(struct arena *arena, const struct keyword *keyword, e
 		return form == FORM_OPT ? with_restart(arena, keyword) : "";
 	if (word_matches(name, "irc"))
 		return with_restart(arena, keyword);
-	if (word_matches(name, ROUTE_GEOM " guess pseudo") ||
+	if (word_matches(name, ROUTE_GEOM " " ROUTE_GUESS " pseudo") ||
 	    (word_matches(name, ROUTE_FREQ) && form == FORM_OPT))
 		return "";
 	if (word_matches(name, ROUTE_GEN " extrabas|is"))
@@ -143,11 +144,6 @@ static const char *carried(struct arena *arena, const struct keyword *keyword, e
 		return keyword_has(keyword, "read") ? "SCRF=Check" : keyword->written;
 	if (word_matches(name, "charge"))
 		return "Charge=Check";
-	if (keyword_mentions(keyword, ROUTE_GEN) ||
-	    keyword_has(keyword, "read readiso|topes readanh|armonic readwindow readatoms "
-				 "selectn|ormalmodes readradii") ||
-	    word_matches(name, "massage"))
-		return NULL;
 	return word_matches(name, ROUTE_FREQ) && form == FORM_NUMERICAL_FREQ ?
 		       with_restart(arena, keyword) :
 		       keyword->written;
@@ -176,7 +172,7 @@ static void add_sections(struct writer *writer)
 	}
 }
 
-static bool add_step(struct writer *writer, enum form form, bool is_last)
+static void add_step(struct writer *writer, enum form form, bool is_last)
 {
 	struct buf *out = &writer->out;
 	bool has_basis = false, follows_kept = false;
@@ -186,12 +182,6 @@ static bool add_step(struct writer *writer, enum form form, bool is_last)
 	buf_char(out, '#');
 	list_each (keyword, &writer->step->route.keywords) {
 		const char *word = carried(writer->arena, keyword, form);
-
-		if (!word)
-			return fail(writer->err, ERROR_SCRIPT,
-				    "%.60s takes input of its own, which g16sub cannot carry over "
-				    "to a restart; write a step with Geom=AllCheck by hand",
-				    keyword->written);
 		bool is_kept = word == keyword->written,
 		     is_basis = strcasecmp(word, "ChkBasis") == 0;
 		bool is_tied = (is_kept && follows_kept && *keyword->joint) ||
@@ -208,7 +198,6 @@ static bool add_step(struct writer *writer, enum form form, bool is_last)
 	}
 	buf_puts(out, form == FORM_FREQ ? "\n Geom=AllCheck Guess=Read\n\n" : "\n\n");
 	add_sections(writer);
-	return true;
 }
 
 static bool has_file(const struct surroundings *around, const struct step *step,
@@ -229,8 +218,11 @@ static enum form choose_form(const struct surroundings *around, const struct pos
 			part->criteria->is_known;
 	bool has_checkpoint = has_work && has_file(around, position->step, LINK0_CHECKPOINT);
 	enum form otherwise = position->is_optimised ? FORM_FREQ : FORM_AFRESH;
+	bool is_in_added_step =
+		!position->is_optimised && log->ends.n && log->ends.at[log->ends.n - 1];
 
-	if (is_compound(route) || (route_is_restart(route) && parts_of(route) == 1))
+	if (is_compound(route) || is_in_added_step ||
+	    (route_is_restart(route) && parts_of(route) == 1))
 		return otherwise;
 	if (route_find(route, ROUTE_OPT, NULL) && !position->is_optimised)
 		return has_checkpoint ? FORM_OPT : FORM_AFRESH;
@@ -243,7 +235,7 @@ static enum form choose_form(const struct surroundings *around, const struct pos
 		       otherwise;
 }
 
-static bool add_current(struct writer *writer, enum form form)
+static void add_current(struct writer *writer, enum form form)
 {
 	bool has_freq = form == FORM_OPT && parts_of(&writer->step->route) == 2;
 
@@ -252,11 +244,13 @@ static bool add_current(struct writer *writer, enum form form)
 	} else if (form == FORM_RWF) {
 		add_link0(writer, true);
 		buf_puts(&writer->out, "#P Restart\n\n");
-	} else if (!add_step(writer, form, !has_freq)) {
-		return false;
+	} else {
+		add_step(writer, form, !has_freq);
 	}
-	buf_puts(&writer->out, has_freq ? "--Link1--\n" : "");
-	return !has_freq || add_step(writer, FORM_FREQ, true);
+	if (has_freq) {
+		buf_puts(&writer->out, "--Link1--\n");
+		add_step(writer, FORM_FREQ, true);
+	}
 }
 
 bool restart_write(const struct surroundings *around, const struct deck *deck,
@@ -272,12 +266,17 @@ bool restart_write(const struct surroundings *around, const struct deck *deck,
 		[FORM_FREQ] = "has finished its optimisation, and begins its Freq",
 	};
 	const struct step *step = position->step;
-	struct writer writer = { around->arena, step, { .arena = around->arena }, err };
+	struct writer writer = { around->arena, step, { .arena = around->arena } };
 	enum form form = choose_form(around, position, log, was_resumed);
 	bool is_own_restart = form == FORM_AFRESH && route_is_restart(&step->route);
+	const struct keyword *obstacle = restart_obstacle(step);
 
-	if (!add_current(&writer, form))
-		return false;
+	if (obstacle && form != FORM_AFRESH && form != FORM_RWF)
+		return fail(err, ERROR_SCRIPT,
+			    "%.60s takes input of its own, which g16sub cannot carry over "
+			    "to a restart; write a step with Geom=AllCheck by hand",
+			    obstacle->written);
+	add_current(&writer, form);
 	add_lines(&writer.out,
 		  (struct span){ step->all.end, deck->source.lines.at + deck->source.lines.n });
 	*restart = (struct restart){

@@ -35,18 +35,7 @@ MUST_CHECK bool restart_write(const struct surroundings *around, const struct de
 			      const struct position *position, const struct gaussian_log *log,
 			      bool was_resumed, struct restart *restart, struct error *err);
 
-/* What is kept beside a log about the run that wrote it, until that has succeeded. */
-struct run_record {
-	const char *job;
-	int64_t done_before; /* parts of the user's own input */
-	bool was_resumed;
-};
-
-const char *run_record_path(struct arena *arena, const char *log);
-
-/* One that is missing, or cannot be read, is that of a run from the start. */
-struct run_record run_record_load(struct arena *arena, const char *log);
-MUST_CHECK bool run_record_save(struct arena *arena, const char *log,
-				const struct run_record *record, struct error *err);
+/* The keyword whose input would keep the step from being resumed from its checkpoint, or NULL. */
+const struct keyword *restart_obstacle(const struct step *step);
 
 #endif

@@ -107,7 +107,7 @@ const struct keyword *route_find(const struct route *route, const char *name, co
 	return NULL;
 }
 
-bool keyword_mentions(const struct keyword *keyword, const char *pattern)
+static bool keyword_mentions(const struct keyword *keyword, const char *pattern)
 {
 	static const char stops[] = SEPARATORS "=():";
 
@@ -129,14 +129,21 @@ bool route_mentions(const struct route *route, const char *pattern)
 	return false;
 }
 
+bool keyword_is_gen(const struct keyword *keyword)
+{
+	return word_matches(keyword->name, ROUTE_GEN) ||
+	       (word_matches(keyword->name, "oniom irc ircmax") &&
+		keyword_mentions(keyword, ROUTE_GEN));
+}
+
 const struct keyword *route_checkpoint_reader(const struct route *route)
 {
 	static const struct {
 		const char *name, *option;
 	} readers[] = {
 		{ ROUTE_GEOM, OPTION_CHECK " " OPTION_ALL_CHECK " modify" },
-		{ "guess", "read " OPTION_CHECK },
-		{ "chkbas|is checkbas|is readbas|is rdbas|is", NULL },
+		{ ROUTE_GUESS, "read " OPTION_CHECK },
+		{ ROUTE_OLD_BASIS, NULL },
 		{ NULL, "readfc rcfc readcart|esianfc" },
 		{ ROUTE_OPT " " ROUTE_FREQ " irc ircmax scan", OPTION_RESTART },
 		{ OPTION_RESTART, NULL },

@@ -31,8 +31,10 @@ const struct keyword *route_find(const struct route *route, const char *name, co
 bool keyword_has(const struct keyword *keyword, const char *option);
 
 /* Whether the word is anywhere in it, also within the layers of ONIOM. */
-bool keyword_mentions(const struct keyword *keyword, const char *pattern);
 bool route_mentions(const struct route *route, const char *pattern);
+
+/* Whether it calls for a basis in the input, for the whole or for a layer. */
+bool keyword_is_gen(const struct keyword *keyword);
 
 /* The keyword for which the step needs a checkpoint that exists already, or NULL. */
 const struct keyword *route_checkpoint_reader(const struct route *route);
@@ -41,12 +43,15 @@ const struct keyword *route_checkpoint_reader(const struct route *route);
 bool route_is_restart(const struct route *route);
 
 #define ROUTE_OPT "opt|imization opt|imize fopt popt"
-#define ROUTE_FREQ "freq|uency"
-#define ROUTE_GEOM "geom|etry"
+#define ROUTE_FREQ "fre|quency"
+#define ROUTE_GEOM "geo|metry"
+#define ROUTE_GUESS "gue|ss"
+#define ROUTE_OLD_BASIS "chkbas|is checkbas|is readbas|is rdbas|is"
 #define ROUTE_GEN "gen genecp"
 #define OPTION_RESTART "rest|art"
 #define OPTION_CHECK "check|point chk|point chkpt"
 #define OPTION_ALL_CHECK "allch|eckpoint allchk|point"
+#define OPTION_CONNECTIVITY "conn|ectivity"
 #define OPTION_MODIFY "modr|edundant addr|edundant"
 
 #endif

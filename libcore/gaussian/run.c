@@ -4,6 +4,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/gaussian/restart.h"
+#include "libcore/gaussian/run_record.h"
 #include "libcore/model/orders.h"
 
 #include <fcntl.h>

@@ -5,6 +5,7 @@
 #include "libcore/gaussian/keep.h"
 #include "libcore/gaussian/restart.h"
 #include "libcore/gaussian/run.h"
+#include "libcore/gaussian/run_record.h"
 #include "libcore/model/orders.h"
 #include "libcore/node/hardware.h"
 

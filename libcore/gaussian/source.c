@@ -19,6 +19,7 @@ struct reader {
 	struct findings *findings;
 	size_t room; /* in bytes */
 	int includes;
+	size_t outermost; /* the place of the input's own line that is being read */
 	struct stat open[INCLUDE_DEPTH + 1];
 	struct error *err;
 };
@@ -131,10 +132,8 @@ static bool refuse_at(const struct reader *reader, struct place place)
 /* Marks the outermost @ line, as only that one is in the input. */
 static void require_inline(const struct reader *reader, const char *name, const char *why)
 {
-	struct line *line = &reader->source->lines.at[reader->source->lines.n - 1];
+	struct line *line = &reader->source->lines.at[reader->outermost];
 
-	while (line->depth)
-		line--;
 	if (!line->must_inline)
 		findings_add(reader->findings, LEVEL_FIXED, line->place,
 			     "the copy has the lines of %.200s in it, as that file %s", name, why);
@@ -197,6 +196,8 @@ static bool scan(struct reader *reader, const char *name, const char *text, int 
 			return too_large(reader, name);
 		if (!list_reserve(arena, &source->lines, 1))
 			return out_of_memory(reader->err);
+		if (!depth)
+			reader->outermost = source->lines.n;
 		struct line *line = &source->lines.at[source->lines.n++];
 		*line = (struct line){ arena_text(arena, text, length), .place = { name, number },
 				       .depth = (uint8_t)depth };
