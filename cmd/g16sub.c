@@ -78,6 +78,9 @@ static bool try_script(struct batch *batch, const struct gaussian_draft *draft,
 	}
 	attempt->pbs.submission.detail.arguments = batch->cli->arguments;
 	attempt->was_tried = submitting_call(batch->cli, &attempt->pbs, true, &attempt->tried, err);
+	/* That text is written to follow PBS's phrase. */
+	if (!attempt->was_tried && err->kind == ERROR_UNKNOWN_JOB)
+		return fail(err, ERROR_SCRIPT, "there is no job %s", err->text);
 	return attempt->was_tried;
 }
 

@@ -79,6 +79,13 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	assert_equal "$(grep -c '^jsub mol.sh$' <<<"$output") $(grep -c '^g16 ' mol.sh)" '1 1'
 }
 
+@test "files from Windows that were joined lose every mark, and a name with a comma its blanks" {
+	{ water '# hf' && echo --Link1-- && water '# hf' $'\xef\xbb\xbf%mem=99GB' '%chk=cis 1,3-diene.chk'; } >a.gjf
+	run -0 g16sub -P -mem 1GB a.gjf
+	assert_contains "$output" 'a.gjf:11: fixed: the byte-order mark'
+	assert_equal "$(grep % a.gjf.ap | tail -n 2)" "$(lines_of '%Mem=1024MB' '%chk=cis_1,3-diene.chk')"
+}
+
 @test "Link 0 keeps its order, and an added checkpoint escapes %NoSave and takes no name in use" {
 	{ water '# hf' '%RWF=big.rwf' '%NoSave' '%KJob L502 2' && lines_of --Link1-- '%Chk=in.chk' '%OldChk=in-2.chk' '# hf geom=allcheck' ''; } >in.gjf
 	echo old >in-2.chk
@@ -133,6 +140,8 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	submit true -h
 	run -0 g16sub --after 1 in.gjf
 	assert_contains "$output" 'in.gjf:12: warning:'
+	water '# hf' >other.gjf
+	assert_refused 1 'error: there is no job 99,' g16sub --after 99 other.gjf
 }
 
 @test "slips are warned of, and unknown words pass" {
@@ -141,6 +150,8 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	water '# UM06-2X/def2-TZVP' | assert_found 0 'did you mean UM062X?'
 	water '# hf/def2-TZVP' | assert_found 0 'did you mean def2TZVP?'
 	water '# hf frqe' | assert_found 0 'did you mean Freq?'
+	{ water '# hf' && echo 'He 0. 0. 5.'; } | assert_found 0 'in.gjf:10: warning: this looks like an atom'
+	{ water '# hf charge' && echo '1.0 1.0 1.0 2.0'; } | assert_clean
 	water '# hf sp freq' | assert_found 0 'remove SP'
 	water '# hf' '%mem=4000' | assert_found 0 'in.gjf:1: warning: %Mem with no unit counts 8-byte words'
 	water $'# hf\xc2\xa0opt' | assert_found 0 'in.gjf:1: warning: this line has a non-ASCII blank'

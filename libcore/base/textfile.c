@@ -3,7 +3,6 @@
 #include "libcore/base/display.h"
 #include "libcore/base/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DOS_END_OF_FILE '\x1a'
 
 static int32_t utf16_unit(const char *at, bool big_endian)

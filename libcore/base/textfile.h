@@ -4,6 +4,8 @@
 
 #include "libcore/base/buf.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * Returns the text as UTF-8 with no byte-order mark and with LF line ends, given UTF-16, CR LF or
  * CR. Anything else that holds NUL is not text, and comes back as it was.

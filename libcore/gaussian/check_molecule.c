@@ -198,6 +198,22 @@ static void check_basis(const struct step *step, const struct molecule *molecule
 					     element_symbol(heaviest->element));
 }
 
+/* What follows a blank line is silently left out of the molecule. */
+static void check_gap(const struct step *step, const struct molecule *molecule,
+		      struct findings *findings)
+{
+	const struct line *next = span_first_text(step->rest);
+
+	if (step->molecules.n > 1 || !next ||
+	    !molecule->atoms.at[molecule->atoms.n - 1].is_cartesian)
+		return;
+	const struct atom atom = atom_parse(next);
+	if (atom.is_cartesian && atom.element > NO_ELEMENT && char_in(*next->code, LETTERS))
+		findings_add(findings, LEVEL_WARNING, next->place,
+			     "this looks like an atom, but the molecule ends at the blank line "
+			     "above; remove that line if it belongs");
+}
+
 static void check_atoms(const struct step *step, const struct molecule *molecule,
 			struct findings *findings)
 {
@@ -218,6 +234,7 @@ static void check_atoms(const struct step *step, const struct molecule *molecule
 			     "line between, or use Geom=Check");
 	} else {
 		check_electrons(step, molecule, findings);
+		check_gap(step, molecule, findings);
 		check_distances(step, molecule, findings);
 		check_basis(step, molecule, findings);
 	}

@@ -52,7 +52,8 @@ static void mend_path(const struct surroundings *around, struct link0 *link0,
 		link0_set(arena, link0, plain_name(arena, last_piece(value), true));
 		findings_add(findings, LEVEL_FIXED, link0->line->place, "%s %s path is now %.500s",
 			     origin, role, link0->value);
-	} else if (!link0->is_quoted && strpbrk(path_base(value), BLANKS) && !strchr(value, ',')) {
+	} else if (!link0->is_quoted && strpbrk(path_base(value), BLANKS) &&
+		   (link0->kind < LINK0_RWF || !strchr(value, ','))) {
 		link0_set(arena, link0,
 			  arena_printf(arena, "%.*s%s", (int)(path_base(value) - value), value,
 				       plain_name(arena, path_base(value), true)));

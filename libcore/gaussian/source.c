@@ -190,6 +190,16 @@ static bool scan(struct reader *reader, const char *name, const char *text, int 
 	struct source *source = reader->source;
 
 	for (int number = 1; *text; number++) {
+		/* Files that were joined bring their marks with them. */
+		if (text_after(text, BYTE_ORDER_MARK)) {
+			text += strlen(BYTE_ORDER_MARK);
+			if (depth)
+				require_inline(reader, name, "has a byte-order mark within it");
+			else
+				findings_add(reader->findings, LEVEL_FIXED,
+					     (struct place){ name, number },
+					     "the byte-order mark (BOM) was removed");
+		}
 		size_t length = strcspn(text, "\n");
 
 		if (source->lines.n == LINE_LIMIT)
@@ -262,7 +272,7 @@ static void list_repairs(struct bytes file, struct findings *findings)
 {
 	if (*file.data & 0x80 && char_in(*file.data, "\xff\xfe"))
 		findings_add(findings, LEVEL_FIXED, WHOLE_INPUT, "UTF-16 is now plain text");
-	else if (text_after(file.data, "\xef\xbb\xbf"))
+	else if (text_after(file.data, BYTE_ORDER_MARK))
 		findings_add(findings, LEVEL_FIXED, WHOLE_INPUT,
 			     "the byte-order mark (BOM) was removed");
 	if (memchr(file.data, '\r', file.size) || file.data[file.size - 1] == '\x1a')
