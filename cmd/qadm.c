@@ -2,6 +2,7 @@
 #include "libcore/admin/check.h"
 #include "libcore/admin/enrol.h"
 #include "libcore/admin/frontend.h"
+#include "libcore/admin/import/import.h"
 #include "libcore/admin/init.h"
 #include "libcore/admin/recruit.h"
 #include "libcore/admin/upkeep.h"
@@ -13,6 +14,7 @@
 #include "libcore/dialect/ledger_layouts.h"
 #include "libcore/dialect/share_layouts.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct settings {
@@ -20,7 +22,7 @@ struct settings {
 	struct instance instance;
 	struct text_list operands; /* after the action's own words */
 	struct recruitment recruitment;
-	const char *duration, *until, *why;
+	const char *duration, *until, *why, *qconf, *output;
 	bool force, timer, carry, all, json;
 };
 
@@ -41,7 +43,10 @@ static const struct option options[] = {
 	{ "--carry", NULL, "points period: projects keep what they have left", SETTING(carry) },
 	{ "--all", NULL, "points ledger: earlier periods too", SETTING(all) },
 	{ "--json", NULL, "points ledger: as one JSON object", SETTING(json) },
-	{ "--force", NULL, "replace an existing backup, or a spool that has unfinished jobs",
+	{ "--qconf", "PROGRAM", "import: ask a running Grid Engine, through its own qconf",
+	  SETTING(qconf) },
+	{ "-o", "FILE", "import: write the configuration there", SETTING(output) },
+	{ "--force", NULL, "replace an existing file, or a spool that has unfinished jobs",
 	  SETTING(force) },
 	{ 0 },
 };
@@ -265,6 +270,42 @@ static bool import(struct cli *cli, struct settings *settings, struct error *err
 	return true;
 }
 
+static bool move_in(struct cli *cli, struct settings *settings, struct error *err)
+{
+	struct text_list *paths = &settings->operands;
+	const char *output = settings->output, *input = "-";
+	struct imported result;
+	struct stat existing;
+
+	if (settings->qconf ? paths->n : !paths->n && isatty(STDIN_FILENO))
+		return fail(err, ERROR_USAGE,
+			    "name either files with the output of qmgr and pbsnodes, or Grid "
+			    "Engine's qconf with --qconf");
+	if (output && !settings->force && lstat(output, &existing) == 0)
+		return fail(err, ERROR_SYSTEM, "%s exists; name another file, or add --force",
+			    output);
+	if (!(settings->qconf ?
+		      import_grid_engine(&cli->arena, settings->qconf, &result, err) :
+		      import_files(&cli->arena, paths->n ? paths : &(struct text_list){ &input, 1 },
+				   &result, err)))
+		return false;
+	if (!output)
+		buf_puts(&cli->out.text, buf_text(&result.text));
+	if (!(output ? cli_save(output, &result.text, err) : sink_flush(&cli->out, err)))
+		return false;
+	cli_warn("qadm",
+		 arena_printf(&cli->arena,
+			      "imported %" PRId64 " node%s and %" PRId64 " queue%s; %" PRId64
+			      " line%s not carried over%s",
+			      result.nodes, plural(result.nodes), result.queues,
+			      plural(result.queues), result.omissions, plural(result.omissions),
+			      result.omissions ? ": see the comments at the end" : ""));
+	if (!result.nodes)
+		cli_warn("qadm", "with no node section, jobs run on this host alone; for PBS, also "
+				 "give the output of pbsnodes -a");
+	return true;
+}
+
 static const struct action {
 	const char *word, *second_word;
 	size_t least, most;  /* operands */
@@ -283,6 +324,7 @@ static const struct action {
 	{ "points", "period", 1, 1, "--why --carry", false, open_period },
 	{ "points", "ledger", 0, SIZE_MAX, "--all --json", false, list_ledger },
 	{ "points", "import", 1, SIZE_MAX, "", true, import },
+	{ "import", NULL, 0, SIZE_MAX, "--qconf --force", false, move_in },
 	{ "backup", NULL, 1, 1, "--force", true, backup },
 	{ "restore", NULL, 1, 1, "--force", true, restore },
 };
@@ -299,6 +341,8 @@ static bool perform(struct cli *cli, const struct action *action, struct setting
 		    !cli->operands.has_dashes)
 			return fail(err, ERROR_USAGE, "%.80s is not an option of %s", *word,
 				    action->word);
+	if (settings->output && action->run != move_in)
+		return fail(err, ERROR_USAGE, "-o is not an option of %s", action->word);
 	if (action->needs_instance && !instance_locate(&cli->arena, instance, err))
 		return false;
 	if (instance->kind == INSTANCE_REMOTE)
@@ -328,7 +372,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 			    "after points, say grant or revoke PROJECT POINTS, refund JOB "
 			    "[POINTS], period NAME, ledger [PROJECT]... or import FILE...");
 	return fail(err, ERROR_USAGE,
-		    "say init, check, tickets, points or node add HOST; or say backup or restore, "
+		    "say init, import, check, tickets, points or node add HOST; or say backup or "
+		    "restore, "
 		    "and name one file");
 }
 
@@ -336,12 +381,12 @@ int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "qadm",
-		.usage =
-			"[OPTION]... init | node add [USER@]HOST... | check | tickets "
-			"[user|project|job NAME N] | points "
-			"grant|revoke|refund|period|ledger|import ... | backup FILE | restore FILE",
-		.summary = "Set up a shared instance, check one, grant tickets or points, or copy "
-			   "the spool.",
+		.usage = "[OPTION]... init | node add [USER@]HOST... | check | tickets "
+			 "[user|project|job NAME N] | points "
+			 "grant|revoke|refund|period|ledger|import ... | backup FILE | restore "
+			 "FILE | import [FILE]...",
+		.summary = "Set up a shared instance, check one, grant tickets or points, copy the "
+			   "spool, or import another system's configuration.",
 		.options = { options },
 		.is_native = true,
 		.run = run,

@@ -12,8 +12,6 @@
 #include <search.h>
 #include <sys/stat.h>
 
-#define CONFIG_LIMIT ((size_t)(4 * MIB))
-
 #define WEIGHT(term) TOP(policy.ordering.weights[TERM_##term])
 
 static const struct setting top_settings[] = {

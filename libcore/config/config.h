@@ -6,6 +6,8 @@
 #include "libcore/model/reservation.h"
 #include "libcore/model/shares.h"
 
+#define CONFIG_LIMIT ((size_t)(4 * MIB))
+
 struct config {
 	struct node_list nodes;	  /* never empty */
 	bool nodes_are_implied;	  /* there is no node section, so this host is the one */
