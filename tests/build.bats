@@ -27,10 +27,11 @@ setup_file() {
 	make -s -C "$OBJECTS" install DESTDIR="$PWD/stage" prefix=/opt/tickq
 	for command in "$OBJECTS"/bin/*; do
 		[ -x "stage/opt/tickq/bin/${command##*/}" ]
+		bash -c '. "$1" && complete -p "${1##*/}"' - "stage/opt/tickq/share/bash-completion/completions/${command##*/}"
 	done
 	[ -x stage/opt/tickq/libexec/tickq/tickq-agent ]
 	make -s -C "$OBJECTS" uninstall DESTDIR="$PWD/stage" prefix=/opt/tickq
-	assert_equal "$(find stage -type f)" ""
+	assert_equal "$(find stage ! -type d)" ""
 }
 
 @test "a build outside the source folder leaves that folder alone" {
