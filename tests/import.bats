@@ -61,6 +61,8 @@ assert_listed() {
 	{ printf '%s\n' a9 a10 a011 a012 a0 a1 b099 b100 b1000 r1n1-ib r1n2-ib r2n3-ib x99999999999999999999 && seq -f 'c%g' 1 2 12000; } >names
 	sed 's/$/ np=1/' names | qadm import -o "$TICKQ_HOME/tickq.conf"
 	assert_equal "$(TICKQ_DIALECT=pbs pbsnodes -a | grep '^[a-z]')" "$(cat names)"
+	awk '{ print $0 " np=" NR % 2 + 1 }' names | qadm import --force -o "$TICKQ_HOME/tickq.conf"
+	assert_equal "$(TICKQ_DIALECT=pbs pbsnodes -a | grep '^[a-z]' | sort)" "$(sort names)"
 }
 
 @test "a pasted session gives no nodes of its own, and its other lines are listed" {

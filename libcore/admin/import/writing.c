@@ -6,8 +6,9 @@
 #include "libcore/config/config.h"
 
 #define WIDTH 100
-#define SHOWN_BYTES 400 /* of a source line */
-#define RANGE_BYTES 200 /* after which a range is closed, and another begun */
+#define SHOWN_BYTES 400	   /* of a source line */
+#define RANGE_BYTES 200	   /* after which a range is closed, and another begun */
+#define ORDERED_NODES 2000 /* past that, like nodes are gathered, as sections are limited */
 
 /* A name around its last number, which is -1 if it has none. */
 struct numbered {
@@ -47,7 +48,7 @@ static bool continues(struct numbered first, struct numbered last, struct number
 	       (is_padded ? next.digits == first.digits : next.name[next.head_length] != '0');
 }
 
-/* Joins neighbours only, as the order of nodes is the order in which they are filled. */
+/* Joins neighbours only, and so keeps the order. */
 static struct text_list as_ranges(struct arena *arena, const struct text_list *names)
 {
 	struct text_list ranges = { 0 };
@@ -137,23 +138,40 @@ static const char *body_of(struct arena *arena, const struct stanza *stanza)
 		       arena_printf(arena, "{\n    %s\n}", text_join(arena, &texts, "\n    "));
 }
 
+/* Sections that have the same settings. */
+struct kindred {
+	const char *body;
+	struct text_list names;
+};
+
 static int64_t write_sections(const struct sketch *sketch, const char *kind, struct buf *out)
 {
 	struct stanza_list stanzas = sketch_of_kind(sketch, kind);
 	struct arena *arena = sketch->arena;
-	bool joins = text_is(kind, "node");
+	struct kindred *groups = arena_alloc(arena, stanzas.n + 1, sizeof *groups);
+	struct namemap by_body = { 0 };
+	size_t count = 0;
 
-	buf_puts(out, stanzas.n ? "\n" : "");
-	for (size_t i = 0; i < stanzas.n;) {
+	for (size_t i = 0; groups && i < stanzas.n; i++) {
 		const char *body = body_of(arena, stanzas.at[i]);
-		struct text_list names = { 0 };
+		struct kindred *group = namemap_get(&by_body, body);
 
-		do
-			text_add(arena, &names, stanzas.at[i++]->name, NULL);
-		while (joins && i < stanzas.n && text_is(body, body_of(arena, stanzas.at[i])));
-		names = as_ranges(arena, &names);
-		list_each (name, &names)
-			buf_printf(out, "%s %s %s\n", kind, sketch_quoted(arena, *name), body);
+		if (!group && stanzas.n > ORDERED_NODES)
+			namemap_put(arena, &by_body, body, &groups[count]);
+		if (!group && count && text_is(body, groups[count - 1].body))
+			group = &groups[count - 1];
+		if (!group || !text_is(kind, "node"))
+			group = &groups[count++];
+		group->body = body;
+		list_add(arena, &group->names, stanzas.at[i]->name);
+	}
+	buf_puts(out, count ? "\n" : "");
+	for (size_t i = 0; i < count; i++) {
+		struct text_list ranges = as_ranges(arena, &groups[i].names);
+
+		list_each (range, &ranges)
+			buf_printf(out, "%s %s %s\n", kind, sketch_quoted(arena, *range),
+				   groups[i].body);
 	}
 	return (int64_t)stanzas.n;
 }
