@@ -204,7 +204,7 @@ static bool run(struct cli *cli, void *settings, struct error *err)
 	const struct command *command = cli->command;
 	const struct option *all[OPTION_TABLES + 2] = { command->torque_options,
 							command->options[0], command->options[1],
-							command->options[2] };
+							command->options[2], command->options[3] };
 	const struct option *const *tables = all + (cli->dialect != DIALECT_TORQUE || !*all);
 
 	if ((command->prepare && !command->prepare(cli, settings, err)) ||

@@ -11,7 +11,7 @@
 #include "libcore/dialect/view.h"
 #include "libcore/service/client.h"
 
-#define OPTION_TABLES 3
+#define OPTION_TABLES 4
 
 struct cli {
 	const struct command *command;

@@ -1,11 +1,21 @@
+#include "cmd/ge/qsub.h"
 #include "cmd/submitting.h"
+#include "libcore/dialect/ge/arguments.h"
 #include "libcore/dialect/pbs/layouts.h"
+
+static enum dialect tell(struct cli *cli, enum dialect usual)
+{
+	if (ge_tell_qsub(&cli->arena, &cli->arguments, usual == DIALECT_GE, ge_qsub_script))
+		return DIALECT_GE;
+	return usual == DIALECT_GE ? DIALECT_PBS : usual;
+}
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct pbs_settings *settings = context;
 	struct reply reply;
 
+	settings->copy = ge_qsub_script;
 	if (settings->json && !settings->dry_run)
 		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
 	if (!pbs_prepare_submission(settings, NULL, &cli->arguments, &cli->operands, err) ||
@@ -30,6 +40,8 @@ int main(int argc, char **argv)
 		.options = { pbs_job_options, pbs_qsub_options },
 		.prepare = submitting_prepare,
 		.run = run,
+		.tell = tell,
+		.ge_form = &ge_qsub_form,
 	};
 	struct pbs_settings settings;
 

@@ -31,8 +31,7 @@ static void interrupt(int number)
 	interrupted = number;
 }
 
-/* So that an interactive job is deleted when its user stops waiting for it. */
-static bool catch_interrupts(struct error *err)
+bool submitting_catch_interrupts(struct error *err)
 {
 	const struct sigaction action = { .sa_handler = interrupt };
 
@@ -97,13 +96,26 @@ static bool interact(struct cli *cli, const struct job_detail *detail, const cha
 	return ok;
 }
 
+bool submitting_await(struct cli *cli, const char *id, struct error *err)
+{
+	struct request request = { .kind = REQUEST_DELETE, .names = { &id, 1, 1 } };
+	struct arena scratch = { 0 };
+	struct reply reply;
+	bool ok = client_follow(&cli->client, &scratch, id, false, &interrupted, &reply, err);
+
+	if (!ok && interrupted && client_call(&cli->client, &scratch, &request, &reply, err))
+		error_set(err, ERROR_SYSTEM, "Interrupted! Job %s has been deleted.", id);
+	arena_free(&scratch);
+	return ok;
+}
+
 bool submitting_call(struct cli *cli, const struct pbs_settings *settings, bool dry_run,
 		     struct reply *reply, struct error *err)
 {
 	const struct request request = { .kind = dry_run ? REQUEST_DRY_RUN : REQUEST_SUBMIT,
 					 .submission = settings->submission };
 
-	if ((request.submission.interactive && !catch_interrupts(err)) ||
+	if ((request.submission.interactive && !submitting_catch_interrupts(err)) ||
 	    !cli_call(cli, &request, reply, err))
 		return false;
 	list_each (notice, &reply->details.at->notices)

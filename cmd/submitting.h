@@ -21,4 +21,10 @@ MUST_CHECK bool submitting_announce(struct cli *cli, const struct pbs_settings *
 MUST_CHECK bool submitting_follow(struct cli *cli, const struct pbs_settings *settings,
 				  const char *id, struct error *err);
 
+/* So that the job is deleted when its user stops waiting for it. */
+MUST_CHECK bool submitting_catch_interrupts(struct error *err);
+
+/* Waits for its end. */
+MUST_CHECK bool submitting_await(struct cli *cli, const char *id, struct error *err);
+
 #endif

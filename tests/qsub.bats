@@ -305,7 +305,7 @@ repeat() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 		qsub -a noon job.sh | 2 | qsub: illegal -a value
 		qsub -a 2460 job.sh | 2 | qsub: illegal -a value
 		qsub -a 206702291200 job.sh | 2 | qsub: illegal -a value
-		qsub -j y job.sh | 2 | qsub: illegal -j value
+		qsub -j both job.sh | 2 | qsub: illegal -j value
 		qsub -k x job.sh | 2 | qsub: illegal -k value
 		qsub -m x job.sh | 2 | qsub: illegal -m value
 		qsub -o '' job.sh | 2 | qsub: illegal -o value

@@ -11,9 +11,10 @@ struct scan {
 	struct error *err;
 };
 
-static const struct option *find(const struct scan *scan, const char *name, size_t length)
+const struct option *options_find(const struct option *const *tables, const char *name,
+				  size_t length)
 {
-	for (const struct option *const *table = scan->tables; *table; table++)
+	for (const struct option *const *table = tables; *table; table++)
 		for (const struct option *option = *table; option->name; option++)
 			if (strncmp(option->name, name, length) == 0 && !option->name[length])
 				return option;
@@ -38,9 +39,15 @@ static bool take(struct scan *scan, const struct option *option, const char *val
 				    option->name, option->value);
 		}
 	}
+	return options_apply(option, scan->settings, value, scan->err);
+}
+
+bool options_apply(const struct option *option, void *settings, const char *value,
+		   struct error *err)
+{
 	if (option->apply)
-		return option->apply(scan->settings, value, scan->err);
-	void *member = (char *)scan->settings + option->offset;
+		return option->apply(settings, value, err);
+	void *member = (char *)settings + option->offset;
 	if (option->value)
 		*(const char **)member = value;
 	else
@@ -51,7 +58,8 @@ static bool take(struct scan *scan, const struct option *option, const char *val
 static bool take_cluster(struct scan *scan, const char *word)
 {
 	for (const char *at = word + 1; *at; at++) {
-		const struct option *option = find(scan, (const char[]){ '-', *at }, 2);
+		const struct option *option =
+			options_find(scan->tables, (const char[]){ '-', *at }, 2);
 
 		if (!option && (at == word + 1 || *at & 0x80))
 			return fail(scan->err, ERROR_USAGE, "unknown option %.80s", word);
@@ -69,15 +77,14 @@ static bool take_cluster(struct scan *scan, const char *word)
 static bool take_word(struct scan *scan, const char *word)
 {
 	size_t length = strcspn(word, "=");
-	const struct option *option = find(scan, word, length);
+	const struct option *option = options_find(scan->tables, word, length);
 
 	if (option)
 		return take(scan, option, word[length] ? word + length + 1 : NULL);
 	return take_cluster(scan, word);
 }
 
-/* A command pasted from a document may have an en-dash for the hyphen. */
-static const char *with_plain_dash(struct arena *arena, const char *word)
+const char *options_plain_dash(struct arena *arena, const char *word)
 {
 	char plain = 0;
 	size_t size = textfile_lookalike(word, &plain);
@@ -98,7 +105,7 @@ bool options_parse(struct arena *arena, const struct option *const *tables,
 		const char *word = words->at[scan.next++];
 
 		if (!operands->has_dashes)
-			word = with_plain_dash(arena, word);
+			word = options_plain_dash(arena, word);
 
 		if (operands->has_dashes || word[0] != '-' || !word[1]) {
 			list_add(arena, &operands->words, word);

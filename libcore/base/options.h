@@ -37,6 +37,15 @@ MUST_CHECK bool options_parse(struct arena *arena, const struct option *const *t
 			      const struct text_list *words, void *settings,
 			      struct operands *operands, struct error *err);
 
+/* The steps of that, for a dialect that splits its words otherwise. NULL if there is none. */
+const struct option *options_find(const struct option *const *tables, const char *name,
+				  size_t length);
+MUST_CHECK bool options_apply(const struct option *option, void *settings, const char *value,
+			      struct error *err);
+
+/* A command pasted from a document may have an en-dash for the hyphen. */
+const char *options_plain_dash(struct arena *arena, const char *word);
+
 void options_help(struct buf *out, const struct option *const *tables);
 
 #endif

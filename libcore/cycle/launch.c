@@ -2,6 +2,7 @@
 
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "libcore/dialect/ge/launch.h"
 #include "libcore/dialect/mpi.h"
 #include "libcore/dialect/pbs/launch.h"
 #include "libcore/model/visit.h"
@@ -11,7 +12,7 @@
 static dialect_launch_fn *const prepare_launch[DIALECT_COUNT] = {
 	[DIALECT_PBS] = pbs_prepare_launch,
 	[DIALECT_TORQUE] = pbs_prepare_launch,
-	[DIALECT_GE] = pbs_prepare_launch,
+	[DIALECT_GE] = ge_prepare_launch,
 };
 
 /* With its present settings, unless it has left the configuration. */

@@ -51,7 +51,10 @@ static bool is_option_line(const char *line, const char *prefix)
 	const char *rest = after_prefix(line, prefix);
 	size_t size;
 
-	return rest && plain_at(skip_blanks(rest), &size) == '-';
+	if (!rest || plain_at(rest = skip_blanks(rest), &size) != '-')
+		return false;
+	/* A row of dashes is a ruler. */
+	return rest[size] != '-' || rest[size + 1] != '-';
 }
 
 size_t directives_count(const char *script, const char *prefix)
@@ -157,6 +160,20 @@ static bool refuse(const char *file, int line, const char *text, struct error *e
 	return false;
 }
 
+static bool add_directive(struct splitter *splitter, const char *file,
+			  struct directives *directives, struct error *err)
+{
+	struct directive directive = { .line = splitter->line };
+
+	if (directives->list.n == DIRECTIVE_LIMIT)
+		return refuse(file, directive.line,
+			      "the script has more than the limit of 10000 directives", err);
+	if (!split_line(splitter, &directive.words))
+		return refuse(file, directive.line, "a quote is never closed", err);
+	list_add(splitter->arena, &directives->list, directive);
+	return true;
+}
+
 bool directives_scan(struct arena *arena, const char *file, const char *script, const char *prefix,
 		     struct directives *directives, struct error *err)
 {
@@ -166,24 +183,41 @@ bool directives_scan(struct arena *arena, const char *file, const char *script, 
 	for (; *splitter.at; splitter.at = next_line(splitter.at), splitter.line++) {
 		const char *rest = after_prefix(splitter.at, prefix),
 			   *first = skip_blanks(splitter.at);
-		struct directive directive = { .line = splitter.line };
 
 		if (!rest && *first && !char_in(*first, "#\n") && *splitter.at != ':')
 			break;
 		if (!rest)
 			continue;
-		if (directives->list.n == DIRECTIVE_LIMIT)
-			return refuse(file, directive.line,
-				      "the script has more than the limit of 10000 directives",
-				      err);
 		splitter.at = rest;
-		if (!split_line(&splitter, &directive.words))
-			return refuse(file, directive.line, "a quote is never closed", err);
-		list_add(arena, &directives->list, directive);
+		if (!add_directive(&splitter, file, directives, err))
+			return false;
 	}
 	for (; *splitter.at && !directives->first_late_line;
 	     splitter.at = next_line(splitter.at), splitter.line++)
 		if (is_option_line(splitter.at, prefix))
 			directives->first_late_line = splitter.line;
+	return arena_check(arena, err);
+}
+
+bool directives_scan_all(struct arena *arena, const char *file, const char *script,
+			 const char *prefix, struct directives *directives, struct error *err)
+{
+	struct splitter splitter = { .arena = arena, .at = script, .prefix = prefix, .line = 1 };
+
+	*directives = (struct directives){ 0 };
+	for (; *splitter.at; splitter.at = next_line(splitter.at), splitter.line++) {
+		const char *rest = *prefix ? after_prefix(splitter.at, prefix) : splitter.at;
+
+		if (!rest || !*skip_blanks(rest) || char_in(*skip_blanks(rest), "#\n"))
+			continue;
+		if (*prefix && !is_option_line(splitter.at, prefix)) {
+			if (!directives->first_late_line)
+				directives->first_late_line = splitter.line;
+			continue;
+		}
+		splitter.at = rest;
+		if (!add_directive(&splitter, file, directives, err))
+			return false;
+	}
 	return arena_check(arena, err);
 }

@@ -25,6 +25,14 @@ MUST_CHECK bool directives_scan(struct arena *arena, const char *file, const cha
 				const char *prefix, struct directives *directives,
 				struct error *err);
 
+/*
+ * The same, wherever they stand; `first_late_line` is then of one that was left out as it starts
+ * with no option. With an empty prefix, every line but a comment counts.
+ */
+MUST_CHECK bool directives_scan_all(struct arena *arena, const char *file, const char *script,
+				    const char *prefix, struct directives *directives,
+				    struct error *err);
+
 /* How many lines, anywhere, are the prefix followed by an option. */
 size_t directives_count(const char *script, const char *prefix);
 

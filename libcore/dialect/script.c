@@ -191,3 +191,15 @@ bool script_read(struct arena *arena, const char *path, struct bytes *script,
 			name);
 	return arena_check(arena, err);
 }
+
+bool script_copy_read(struct arena *arena, struct script_copy *copy, const char *path,
+		      struct error *err)
+{
+	if (!copy->is_read)
+		copy->is_good =
+			script_read(arena, path, &copy->text, &copy->notices, &copy->failure);
+	copy->is_read = true;
+	if (!copy->is_good)
+		*err = copy->failure;
+	return copy->is_good;
+}

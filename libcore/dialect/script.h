@@ -8,6 +8,19 @@
 MUST_CHECK bool script_read(struct arena *arena, const char *path, struct bytes *script,
 			    struct text_list *notices, struct error *err);
 
+/* A script that is needed twice, though it may come from a pipe. A zeroed one has yet to be read.
+ */
+struct script_copy {
+	bool is_read, is_good;
+	struct bytes text;
+	struct text_list notices;
+	struct error failure;
+};
+
+/* Reads it the first time; after that, gives the same result. */
+MUST_CHECK bool script_copy_read(struct arena *arena, struct script_copy *copy, const char *path,
+				 struct error *err);
+
 /*
  * Mends the encoding and the line ends; and, in a shell script, a no-break space between words
  * and a dash that starts an option. Quotes, comments and here-documents are left as they are, and

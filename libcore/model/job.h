@@ -15,6 +15,7 @@
 
 #define NO_INDEX (-1)
 #define NOTE_LIMIT 1000
+#define SOFT_WALLTIME_GRACE_S 60 /* from that warning to the kill */
 #define EXIT_REQUEUE 99
 #define EXIT_ERROR 100
 

@@ -24,7 +24,8 @@ SCHEMA(launch, VALUE(1, launch, cookie), VALUE(2, launch, script), VALUES(3, lau
        VALUE(32, launch, hook_timeout), VALUE(33, launch, hook_folder),
        VALUE(34, launch, may_use_cgroup), VALUE(35, launch, start_folder), VALUE(36, launch, input),
        VALUES(37, launch, script_arguments), CHOICE(38, launch, stop_style, STOP_STYLE_COUNT),
-       VALUE(39, launch, soft_walltime));
+       VALUE(39, launch, soft_walltime), VALUE(50, launch, script_variable),
+       VALUE(51, launch, scratch_variable));
 
 SCHEMA(control, VALUE(1, control, stop), VALUE(2, control, suspended), VALUE(3, control, walltime),
        VALUE(4, control, cpu_time), VALUE(5, control, signal_count), VALUES(6, control, signals),

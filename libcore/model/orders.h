@@ -60,7 +60,9 @@ struct launch {
 	struct text_list variables; /* win over the profile's */
 	struct text_list defaults;  /* the profile may change these */
 	struct job_file_list files;
-	const char *folder_variable;	  /* gets the folder that the job starts in */
+	const char *folder_variable; /* gets the folder that the job starts in */
+	const char *script_variable,
+		*scratch_variable;	  /* get the paths of its script and its TMPDIR */
 	struct text_list shell_variables; /* by default, get the path of the remote shell */
 	struct text_list
 		node_variables; /* differ by node, so a remote command does not bring them */

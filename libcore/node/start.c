@@ -284,6 +284,12 @@ static struct entry describe_entry(struct arena *arena, const struct start_plan 
 		variable_set(arena, &entry.variables, launch->folder_variable, entry.folder);
 	variable_set(arena, &entry.variables, "TMPDIR",
 		     arena_printf(arena, "%s/%s", plan->workspace->path, launch->scratch_name));
+	if (*launch->scratch_variable)
+		variable_set(arena, &entry.variables, launch->scratch_variable,
+			     text_or(variable_get(&entry.variables, "TMPDIR"), ""));
+	if (*launch->script_variable && launch->role == ROLE_SCRIPT && !launch->program.n)
+		variable_set(arena, &entry.variables, launch->script_variable,
+			     workspace_job_file(arena, plan->workspace, "script"));
 	variable_set(arena, &entry.variables, "CUDA_VISIBLE_DEVICES", visible_gpus(arena, launch));
 	variable_set(arena, &entry.variables, NOTE_VARIABLE,
 		     workspace_note_path(arena, plan->workspace));

@@ -42,7 +42,7 @@ void pbs_dry_run_members(const struct reply *reply, struct json *json)
 	struct amount total = resources_total(&job->resources);
 	struct arena *arena = json->out->arena;
 
-	json_text(json, "dialect", "pbs");
+	json_text(json, "dialect", dialect_names[view->detail->dialect]);
 	json_text(json, "name", job->name);
 	json_text(json, "queue", job->queue);
 	json_text(json, "project", text_or(job->project, PBS_DEFAULT_PROJECT));
@@ -88,7 +88,10 @@ void pbs_show_dry_run(const struct reply *reply, bool json, struct buf *out)
 		pbs_dry_run_json(reply, &(struct json){ .out = out });
 		return;
 	}
-	buf_puts(out, "Nothing was submitted. Read as a PBS job:\n");
+	buf_printf(out, "Nothing was submitted. Read as a %s job:\n",
+		   view.detail->dialect == DIALECT_GE	  ? "Grid Engine" :
+		   view.detail->dialect == DIALECT_TORQUE ? "TORQUE" :
+							    "PBS");
 	add_line(out, "Name", job->name);
 	add_line(out, "Queue", job->queue);
 	if (*job->project)

@@ -3,6 +3,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/ge/launch.h"
 #include "libcore/model/node.h"
 
 #include <limits.h>
@@ -24,6 +25,7 @@ bool pbs_is_job_variable(const char *assignment)
 		"PBS_ACCOUNT=",
 		"PBS_NP=",
 		"TICKQ_HEAD=",
+		"TICKQ_COOKIE=",
 		(NOTE_VARIABLE "="),
 		(RERUN_VARIABLE "="),
 		"PBS_NUM_",
@@ -101,7 +103,9 @@ static struct text_list path_variables(struct arena *arena, const struct job_vie
 		variable_set(arena, &known, "PBS_ACCOUNT",
 			     as_file_name(arena, view->detail->account));
 	variable_set(arena, &known, "JOB_ID", format_integer(arena, job->id.number));
-	variable_set(arena, &known, "TASK_ID", text_or(index_text(arena, job), "undefined"));
+	variable_set(arena, &known, "TASK_ID",
+		     text_or(index_text(arena, job),
+			     view->detail->dialect == DIALECT_GE ? "0" : "undefined"));
 	variable_set(arena, &known, "USER", job->owner);
 	variable_set(arena, &known, "HOSTNAME",
 		     text_is(node, LOCAL_NODE) ? process_host(arena) : node);
@@ -136,7 +140,7 @@ static const char *expand_variable(struct buf *out, const char *at, const struct
 	return NULL;
 }
 
-static const char *expand(struct arena *arena, const struct job_view *view, const char *path)
+const char *pbs_expand_path(struct arena *arena, const struct job_view *view, const char *path)
 {
 	struct buf out = { .arena = arena };
 
@@ -182,13 +186,16 @@ const char *pbs_stream_path(struct arena *arena, const struct job_view *view, en
 	char letter = kind == STREAM_OUTPUT ? 'o' : 'e';
 	bool kept = strchr(detail->keep, letter) && !strchr(detail->keep, 'd');
 
+	if (detail->dialect == DIALECT_GE)
+		return ge_stream_path(arena, view, kind);
 	if (kept || !*stream->path)
 		return in_folder(
 			arena, kept ? submitted(view, "PBS_O_HOME") : detail->submit_folder,
 			arena_printf(arena, "%s.%c%" PRId64 "%s%s",
 				     as_file_name(arena, detail->file_stem), letter,
 				     view->job->id.number, index ? "." : "", index ? index : ""));
-	const char *path = in_folder(arena, stream->base, expand(arena, view, stream->path));
+	const char *path =
+		in_folder(arena, stream->base, pbs_expand_path(arena, view, stream->path));
 	if (*path_base(path))
 		return path;
 	return arena_printf(arena, "%s%" PRId64 "%s.%s.%s", path, view->job->id.number,

@@ -19,6 +19,7 @@ void pbs_settings_clear(struct pbs_settings *settings)
 					   .folder = settings->folder,
 					   .user = settings->user,
 					   .script = settings->script,
+					   .copy = settings->copy,
 					   .environment = settings->environment };
 	codec_clear(&submission_schema, &settings->submission);
 }

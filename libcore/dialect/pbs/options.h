@@ -4,6 +4,7 @@
 
 #include "libcore/base/options.h"
 #include "libcore/dialect/pbs/resource_list.h"
+#include "libcore/dialect/script.h"
 
 struct pbs_settings {
 	struct arena *arena;
@@ -11,7 +12,8 @@ struct pbs_settings {
 	int64_t now;
 	const char *folder, *user;
 	struct text_list environment;
-	const char *script; /* if set, it stands for the file that the operand names */
+	const char *script;	  /* if set, it stands for the file that the operand names */
+	struct script_copy *copy; /* if set, that file is read through it */
 
 	struct submission submission;
 	struct written_resources resources;

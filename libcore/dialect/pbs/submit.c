@@ -4,7 +4,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/dialect/directives.h"
-#include "libcore/dialect/pbs/launch.h"
+#include "libcore/dialect/ge/launch.h"
 #include "libcore/dialect/script.h"
 
 #include <errno.h>
@@ -49,8 +49,8 @@ static bool apply_directive(struct pbs_settings *settings, const char *file,
 	return false;
 }
 
-static bool apply_directives(struct pbs_settings *settings, const char *file, const char *prefix,
-			     struct error *err)
+bool pbs_apply_directives(struct pbs_settings *settings, const char *file, const char *prefix,
+			  struct error *err)
 {
 	const char *script = settings->submission.script.data;
 	size_t own = directives_count(script, prefix),
@@ -60,7 +60,7 @@ static bool apply_directives(struct pbs_settings *settings, const char *file, co
 	if (!directives_scan(settings->arena, file, script, prefix, &directives, err))
 		return false;
 	if (grid_engine)
-		notice(settings, "the script's #$ lines were not read: this tickq knows only #PBS");
+		notice(settings, "the script's #$ lines were not read, as this is a PBS job");
 	if (!own && directives_count(script, "#SBATCH"))
 		notice(settings,
 		       "the script's #SBATCH lines were not read: write them as #PBS lines");
@@ -80,7 +80,7 @@ static bool apply_directives(struct pbs_settings *settings, const char *file, co
 	return true;
 }
 
-static void add_variables(struct pbs_settings *settings)
+void pbs_add_variables(struct pbs_settings *settings)
 {
 	static const char *const recorded[] = { "HOME", "LANG",	 "LOGNAME", "MAIL",
 						"PATH", "SHELL", "TZ" };
@@ -102,7 +102,8 @@ static void add_variables(struct pbs_settings *settings)
 	variable_set(arena, &all, "PBS_O_HOST", detail->submit_host);
 	list_each (variable, &settings->environment)
 		if (settings->export_all && **variable != '=' && strchr(*variable, '=') &&
-		    !pbs_is_job_variable(*variable))
+		    !pbs_is_job_variable(*variable) &&
+		    !ge_is_job_variable(&settings->environment, *variable))
 			list_add(arena, &all, *variable);
 	list_each (variable, &named)
 		variable_put(arena, &all, *variable);
@@ -219,6 +220,14 @@ static bool spare_script(const struct pbs_settings *settings, const char *script
 	return true;
 }
 
+bool pbs_check_files(struct pbs_settings *settings, const char *script, struct error *err)
+{
+	look_for_program(settings);
+	return settings->submission.interactive ||
+	       (check_stream(settings, STREAM_OUTPUT, err) &&
+		check_stream(settings, STREAM_ERROR, err) && spare_script(settings, script, err));
+}
+
 static bool choose_work(const struct operands *operands, const char **path,
 			struct text_list *program, struct error *err)
 {
@@ -234,6 +243,17 @@ static bool choose_work(const struct operands *operands, const char **path,
 		*program = *words;
 	return !operands->has_dashes || words->n ||
 	       fail(err, ERROR_USAGE, "a program must follow --");
+}
+
+static bool read_script(struct pbs_settings *settings, const char *path, struct error *err)
+{
+	struct script_copy own = { 0 }, *copy = settings->copy ? settings->copy : &own;
+
+	if (!script_copy_read(settings->arena, copy, path, err))
+		return false;
+	settings->submission.script = copy->text;
+	text_add_all(settings->arena, &settings->submission.detail.notices, &copy->notices);
+	return true;
 }
 
 static bool check_interactive(struct pbs_settings *settings, struct error *err)
@@ -271,9 +291,8 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *
 	if (settings->script)
 		submission->script = text_bytes(settings->script);
 	if (!detail->program.n && !shell_only &&
-	    ((!settings->script &&
-	      !script_read(arena, path, &submission->script, &detail->notices, err)) ||
-	     (*prefix && !apply_directives(settings, path ? path : "STDIN", prefix, err))))
+	    ((!settings->script && !read_script(settings, path, err)) ||
+	     (*prefix && !pbs_apply_directives(settings, path ? path : "STDIN", prefix, err))))
 		return false;
 	/* The job starts in the home folder, where ./PROGRAM would mean something else. */
 	if (detail->program.n && *detail->program.at[0] != '/' &&
@@ -287,12 +306,9 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *
 	detail->submit_host = process_host(arena);
 	detail->submit_folder = settings->folder;
 	detail->arguments = *arguments;
-	add_variables(settings);
-	look_for_program(settings);
-	if (submission->interactive)
-		return check_interactive(settings, err);
-	return check_stream(settings, STREAM_OUTPUT, err) &&
-	       check_stream(settings, STREAM_ERROR, err) && spare_script(settings, path, err);
+	pbs_add_variables(settings);
+	return pbs_check_files(settings, path, err) &&
+	       (!submission->interactive || check_interactive(settings, err));
 }
 
 bool pbs_prepare_alteration(struct pbs_settings *settings, const struct text_list *arguments,
@@ -307,7 +323,7 @@ bool pbs_prepare_alteration(struct pbs_settings *settings, const struct text_lis
 	list_each (word, arguments)
 		if (!text_listed(&operands->words, *word))
 			list_add(settings->arena, &detail->arguments, *word);
-	add_variables(settings);
+	pbs_add_variables(settings);
 	return pbs_resources_read(settings->arena, &settings->resources, &settings->submission,
 				  err) &&
 	       (!*detail->output.path || check_stream(settings, STREAM_OUTPUT, err)) &&
