@@ -1,12 +1,15 @@
 #include "cmd/cli.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/selection.h"
+#include "libcore/dialect/torque/layouts.h"
 
 struct settings {
 	struct pbs_style style;
 	struct pbs_filter filter;
 	const char *users, *format;
 	bool alternate, full, history, finished, idle, running, queues, limits, server, ignored;
+	bool unfinished, is_torque;
+	const char *extension;
 };
 
 #define SETTING(member) STORED_IN(settings, member)
@@ -26,23 +29,53 @@ static const struct option options[] = {
 	{ "-f", NULL, "every attribute", SETTING(full) },
 	{ "-F", "json", "with -f, as JSON", SETTING(format) },
 	{ "-w", NULL, "wider columns; with -f, no folded lines", SETTING(style.wide) },
-	{ "-x", NULL, "finished jobs too", SETTING(history) },
+	{ "-x", NULL, "finished jobs too; TORQUE: every attribute, as XML", SETTING(history) },
 	{ "-t", NULL, "the tasks of arrays too", SETTING(filter.tasks) },
 	{ "-J", NULL, "arrays only", SETTING(filter.arrays_only) },
 	{ "-Q", NULL, "queues, with their jobs counted", SETTING(queues) },
 	{ "-q", NULL, "queues, with their limits", SETTING(limits) },
 	{ "-B", NULL, "the server", SETTING(server) },
 	{ "-E", NULL, NULL, SETTING(ignored) },
+	{ "-c", NULL, "TORQUE: no completed jobs", SETTING(unfinished) },
+	{ "-G", NULL, "TORQUE: the table of -a, with memory in gigabytes",
+	  SETTING(style.gigabytes) },
+	{ "-M", NULL, "TORQUE: likewise in megawords", SETTING(style.megawords) },
+	/* Every queue runs jobs, ids are never cut, and a full listing is cheap. */
+	{ "-e", NULL, NULL, SETTING(is_torque) },
+	{ "-l", NULL, NULL, SETTING(is_torque) },
+	{ "-C", NULL, NULL, SETTING(is_torque) },
 	{ 0 },
 };
 
-static bool choose_style(struct settings *settings, struct error *err)
+static const struct option torque_options[] = {
+	{ "-E", "TEXT", NULL, SETTING(extension) },
+	{ 0 },
+};
+
+/* Between the two that share these options. Those who ask in OpenPBS's way cannot read state C. */
+static enum dialect settle_dialect(const struct settings *settings, enum dialect usual)
+{
+	const struct pbs_style *style = &settings->style;
+
+	if (settings->format || style->wide || settings->finished || style->estimates ||
+	    settings->filter.arrays_only)
+		return DIALECT_PBS;
+	if (settings->is_torque || settings->unfinished || style->gigabytes || style->megawords ||
+	    (settings->full && style->one_line))
+		return DIALECT_TORQUE;
+	return usual;
+}
+
+static bool choose_style(struct settings *settings, bool is_torque, struct error *err)
 {
 	struct pbs_style *style = &settings->style;
 	bool alternate = settings->alternate || settings->users || settings->idle ||
 			 settings->running || settings->finished || style->nodes ||
-			 style->comments || style->estimates;
+			 style->comments || style->estimates || style->gigabytes ||
+			 style->megawords;
 
+	style->xml = is_torque && settings->history;
+	settings->full |= style->xml;
 	if (!pbs_parse_format(settings->format, &style->json, err))
 		return false;
 	if (style->json && (!settings->full || settings->limits))
@@ -64,6 +97,10 @@ static bool choose_style(struct settings *settings, struct error *err)
 		settings->filter.states = "RBES";
 	if (settings->finished)
 		settings->filter.states = "FX";
+	if (is_torque && (settings->idle || settings->running))
+		settings->filter.states = settings->idle ? "EHQW" : "RS";
+	if (settings->unfinished && !settings->filter.states)
+		settings->filter.states = is_torque ? "EHQRSW" : NULL;
 	return true;
 }
 
@@ -71,10 +108,16 @@ static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct settings *settings = context;
 	bool jobs = !settings->queues && !settings->limits && !settings->server;
+
+	cli->dialect = settle_dialect(settings, cli->dialect);
+	bool is_torque = cli->dialect == DIALECT_TORQUE;
+	if (!choose_style(settings, is_torque, err))
+		return false;
 	struct request request = {
 		.kind = jobs ? REQUEST_LIST : REQUEST_QUEUES,
 		.users = pbs_parse_users(&cli->arena, settings->users),
-		.history = settings->history || settings->finished,
+		.history = !is_torque && (settings->history || settings->finished),
+		.recent = is_torque,
 		.tasks = settings->filter.tasks,
 		.details = settings->full || settings->style.comments,
 	};
@@ -82,8 +125,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
 	if (!settings->server)
 		pbs_sort_operands(&cli->arena, &cli->operands.words, &request);
-	if (!choose_style(settings, err) || !cli_call(cli, &request, &reply, err))
+	if (!cli_call(cli, &request, &reply, err))
 		return false;
+	if (settings->extension)
+		cli_warn("qstat", "-E has no effect");
 	if (*reply.scheduler_trouble)
 		cli_warn("qstat", reply.scheduler_trouble);
 	if (settings->queues)
@@ -92,7 +137,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		pbs_show_queue_limits(&reply, &cli->out.text);
 	if (settings->server)
 		pbs_show_server(&reply, &settings->style, &cli->out.text);
-	return !jobs || pbs_show_jobs(&reply, &settings->filter, &settings->style, &cli->out, err);
+	return !jobs || (is_torque ? torque_show_jobs : pbs_show_jobs)(
+				&reply, &settings->filter, &settings->style, &cli->out, err);
 }
 
 int main(int argc, char **argv)
@@ -103,6 +149,7 @@ int main(int argc, char **argv)
 		.summary = "Show jobs, queues or the server.",
 		.options = { options },
 		.run = run,
+		.torque_options = torque_options,
 	};
 	struct settings settings = { 0 };
 

@@ -2,6 +2,7 @@
 #include "cmd/submitting.h"
 #include "libcore/dialect/ge/arguments.h"
 #include "libcore/dialect/pbs/layouts.h"
+#include "libcore/dialect/torque/options.h"
 
 static enum dialect tell(struct cli *cli, enum dialect usual)
 {
@@ -18,8 +19,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	settings->copy = ge_qsub_script;
 	if (settings->json && !settings->dry_run)
 		return fail(err, ERROR_USAGE, "--json goes with --dry-run");
-	if (!pbs_prepare_submission(settings, NULL, &cli->arguments, &cli->operands, err) ||
-	    !submitting_call(cli, settings, settings->dry_run, &reply, err))
+	settings->usual = cli->dialect;
+	bool ok = pbs_prepare_submission(settings, NULL, &cli->arguments, &cli->operands, err);
+	cli->dialect = settings->submission.detail.dialect;
+	if (!ok || !submitting_call(cli, settings, settings->dry_run, &reply, err))
 		return false;
 	if (settings->dry_run) {
 		pbs_show_dry_run(&reply, settings->json, &cli->out.text);
@@ -37,7 +40,7 @@ int main(int argc, char **argv)
 		.usage = "[OPTION]... [SCRIPT | - | -- PROGRAM [ARGUMENT]...]",
 		.summary = "Submit a job, and print its id. With no script, read one from standard "
 			   "input.",
-		.options = { pbs_job_options, pbs_qsub_options },
+		.options = { pbs_job_options, pbs_qsub_options, torque_qsub_options },
 		.prepare = submitting_prepare,
 		.run = run,
 		.tell = tell,

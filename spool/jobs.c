@@ -220,6 +220,21 @@ bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended, stru
 	return ok;
 }
 
+static bool add_ended(struct txn *txn, void *record, void *jobs, bool *stop, struct error *err)
+{
+	const struct job_id id = { ((const struct dated_job *)record)->number, NO_INDEX };
+
+	*stop = false;
+	return table_scan(txn, TABLE_DONE, TASK_KEY(id), &job_schema, jobs, err);
+}
+
+bool jobs_ended_since(struct txn *txn, int64_t since, struct job_list *jobs, struct error *err)
+{
+	return table_walk(txn, TABLE_ENDINGS,
+			  ending_key(&(struct key){ 0 }, &(struct job){ .ended = MAX(since, 0) }),
+			  &dated_job_schema, add_ended, jobs, err);
+}
+
 struct history_walk {
 	int64_t since, until;
 	history_visitor *visit;

@@ -22,6 +22,10 @@ MUST_CHECK bool jobs_finished(struct txn *txn, int64_t number, struct job_list *
 			      struct error *err);
 MUST_CHECK bool jobs_placed(struct txn *txn, struct job_list *jobs, struct error *err);
 
+/* Appends the jobs and arrays, but no tasks, that ended at `since` or later, in that order. */
+MUST_CHECK bool jobs_ended_since(struct txn *txn, int64_t since, struct job_list *jobs,
+				 struct error *err);
+
 /* Stores a job whose state has not changed. For one that has, see change.h. */
 MUST_CHECK bool job_store(struct txn *txn, const struct job *job, struct error *err);
 

@@ -223,7 +223,7 @@ rejected() { script "$1" && refuses 'qsub job.sh' "${@:2}"; }
 		#PBS -l ncpu=4 | 187 | job.sh:2 | did you mean ncpus
 		#PBS -l select=1:npcus=4 | 187 | job.sh:2 | did you mean ncpus
 		#PBS -l cpus=4 | 187 | job.sh:2 | did you mean ncpus
-		#PBS -l nodes=1:ppn=4,procs=2 | 166 | job.sh:2 | nodes | procs
+		#PBS -l nodes=1:ppn=4,procs=2 | 168 | job.sh:2 | nodes | procs
 		#PBS -l selct=1 | 187 | job.sh:2 | did you mean select
 		#PBS -l select=1;ncpus=4 | 166 | job.sh:2 | semicolon
 		\n\n#PBS -l walltime=soon | 166 | job.sh:4 | soon

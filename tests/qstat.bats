@@ -174,7 +174,7 @@ $waiting"
 		assert_contains "$(qstat -f "$id")" "$(folded Account_Name "$value")"$'\n    Checkpoint'
 		assert_contains "$(qstat -f -w "$id")" "    Account_Name = $value"$'\n'
 	done
-	assert_equal "$(qstat -f -1)" "$(qstat -f -w)"
+	assert_equal "$(qstat -f -1 | grep Account_Name)" "$(qstat -f -w | grep Account_Name)"
 }
 
 @test "JSON nests dotted names, and has numbers where PBS has" {

@@ -384,7 +384,7 @@ repeat() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 		qsub -l walltime=5124095576030432:0:0 job.sh | 166 | walltime
 		qsub -l select=65536:ncpus=65536 job.sh | 188 | cores
 		qsub -l select=256:mem=64pb job.sh | 188 | limit
-		qsub -l procs=256,pmem=64pb job.sh | 188 | limit
+		qsub -l procs=256,pmem=64pb job.sh | 190 | limit
 		qsub -p 4294967296 job.sh | 2 | illegal -p value
 		qsub -J 1-4294967298 job.sh | 2 | illegal -J value
 		qsub -J 1-2%18446744073709551617 job.sh | 2 | illegal -J value

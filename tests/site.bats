@@ -35,7 +35,7 @@ lands() { assert_equal "$(eval "qsub --dry-run --json $1 -- true" | jq -r '.star
 	each refuses <<-'END'
 		qsub -l select=1:ncpus=8:ib=true -- true | 188 | 8 cores | largest node with ib has 4
 		qsub -l model=z80 -- true | 188 | with model=z80, and there is none
-		qsub -l nodes=1:ib:gmem -- true | 188 | with ib and gmem
+		qsub -l nodes=1:ib:gmem -- true | 190 | with ib and gmem
 		qsub -q small -l ncpus=5 -- true | 188 | 5 cores | in queue small has 4
 		qsub -q small -l host=b1 -- true | 188 | b1 | in queue small
 		qsub -l matlab=4 -- true | 188 | 4 of matlab | has 3

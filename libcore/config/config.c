@@ -50,6 +50,7 @@ static const struct setting top_settings[] = {
 	{ "managers", SETTING_PEOPLE, TOP(managers) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
 	{ "notify_delay", SETTING_DURATION, TOP(notify_delay) },
+	{ "keep_completed", SETTING_DURATION, TOP(keep_completed) },
 	{ "out_of_points", SETTING_TEXT, IN(draft, out_of_points) },
 	{ "overdue_after", SETTING_DURATION, TOP(policy.ordering.overdue_after) },
 	{ "points_per_core", SETTING_POINTS, TOP(policy.charging.rates.per_core),
@@ -411,6 +412,7 @@ static const struct config defaults = {
 	.mail_domain = "",
 	.gaussian = GAUSSIAN_DEFAULTS,
 .notify_delay = 60,
+.keep_completed = 300,
 };
 
 bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)

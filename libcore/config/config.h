@@ -28,7 +28,7 @@ struct config {
 	const char *sendmail, *mail_from, *mail_domain;
 	struct gaussian_site gaussian;
 	enum dialect dialect;
-	int64_t notify_delay;
+	int64_t notify_delay, keep_completed;
 };
 
 /* A file that does not exist reads as empty. */

@@ -5,13 +5,14 @@
 #include "libcore/dialect/ge/launch.h"
 #include "libcore/dialect/mpi.h"
 #include "libcore/dialect/pbs/launch.h"
+#include "libcore/dialect/torque/launch.h"
 #include "libcore/model/visit.h"
 #include "spool/jobs.h"
 #include "spool/site.h"
 
 static dialect_launch_fn *const prepare_launch[DIALECT_COUNT] = {
 	[DIALECT_PBS] = pbs_prepare_launch,
-	[DIALECT_TORQUE] = pbs_prepare_launch,
+	[DIALECT_TORQUE] = torque_prepare_launch,
 	[DIALECT_GE] = ge_prepare_launch,
 };
 
@@ -127,6 +128,8 @@ bool launch_encode(struct txn *txn, const struct cycle *cycle, const struct job 
 	if (detail.is_gaussian && text_given(config->gaussian.scratch_folder))
 		launch.scratch_folder = config->gaussian.scratch_folder;
 	prepare_launch[detail.dialect](arena, &view, part, noise, &launch);
+	/* A job may choose its own, but not so as to outstay its walltime. */
+	launch.kill_delay = MIN(launch.kill_delay, MAX(config->kill_delay, config->notify_delay));
 	mpi_prepare_launch(arena, job, &launch);
 	variable_set(arena, &launch.variables, RERUN_VARIABLE,
 		     !job->reruns     ? "" :

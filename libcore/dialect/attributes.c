@@ -4,6 +4,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/textfile.h"
 #include "libcore/base/units.h"
+#include "libcore/base/xml.h"
 
 #define FOLD_COLUMN 78
 #define TAB_WIDTH 8
@@ -30,6 +31,23 @@ void attribute_add_text(struct attributes *attributes, const char *name, const c
 void attribute_add_int(struct attributes *attributes, const char *name, int64_t value)
 {
 	attribute_add(attributes, name, format_integer(attributes->arena, value));
+}
+
+void attribute_change(struct attributes *attributes, const char *name, const char *new_name,
+		      const char *value)
+{
+	size_t kept = 0;
+
+	list_each (attribute, &attributes->list) {
+		if (text_is(attribute->name, name)) {
+			if (value && !*value)
+				continue;
+			attribute->name = text_or(new_name, name);
+			attribute->value = text_or(value, attribute->value);
+		}
+		attributes->list.at[kept++] = *attribute;
+	}
+	attributes->list.n = kept;
 }
 
 /* Folds as PBS does, but never inside a character. */
@@ -135,26 +153,71 @@ static void add_json_member(struct arena *arena, const struct attribute *attribu
 	}
 }
 
+static const char *group_of(struct arena *arena, const struct attribute *attribute)
+{
+	const char *dot = strchr(attribute->name, '.');
+
+	return dot ? arena_text(arena, attribute->name, (size_t)(dot - attribute->name)) : "";
+}
+
+static const char *member_of(const struct attribute *attribute, const char *group)
+{
+	return attribute->name + strlen(group) + (*group != '\0');
+}
+
 void attributes_as_json(const struct attributes *attributes, const char *key, struct json *json)
 {
 	const char *open_group = "";
 
 	json_open(json, key, '{');
 	list_each (attribute, &attributes->list) {
-		const char *dot = strchr(attribute->name, '.');
-		const char *group = dot ? arena_text(attributes->arena, attribute->name,
-						     (size_t)(dot - attribute->name)) :
-					  "";
+		const char *group = group_of(attributes->arena, attribute);
 
 		if (*open_group && !text_is(group, open_group))
 			json_close(json, '}');
 		if (*group && !text_is(group, open_group))
 			json_open(json, group, '{');
 		open_group = group;
-		add_json_member(attributes->arena, attribute, dot ? dot + 1 : attribute->name,
-				json);
+		add_json_member(attributes->arena, attribute, member_of(attribute, group), json);
 	}
 	if (*open_group)
 		json_close(json, '}');
 	json_close(json, '}');
+}
+
+/* A site may give a resource a name that no element can have. */
+static const char *as_xml_name(struct arena *arena, const char *name)
+{
+	struct buf mended = { .arena = arena };
+
+	if (!char_in(*name, LETTERS "_"))
+		buf_char(&mended, '_');
+	for (; *name; name++)
+		buf_add(&mended, char_in(*name, LETTERS DIGITS "-.") ? name : "_", 1);
+	return buf_text(&mended);
+}
+
+void attributes_as_xml(const struct attributes *attributes, const char *element, const char *key,
+		       const char *id, struct buf *out)
+{
+	struct arena *arena = attributes->arena;
+	const char *open_group = "";
+
+	buf_printf(out, "<%s>", element);
+	xml_element(out, key, id);
+	list_each (attribute, &attributes->list) {
+		const char *group = group_of(arena, attribute);
+
+		if (*open_group && !text_is(group, open_group))
+			buf_printf(out, "</%s>", open_group);
+		if (*group && !text_is(group, open_group))
+			buf_printf(out, "<%s>", group);
+		open_group = group;
+		xml_element(out, as_xml_name(arena, member_of(attribute, group)),
+			    attribute->kind == ATTRIBUTE_VARIABLES ? shown_value(arena, attribute) :
+								     attribute->value);
+	}
+	if (*open_group)
+		buf_printf(out, "</%s>", open_group);
+	buf_printf(out, "</%s>", element);
 }

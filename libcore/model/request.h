@@ -138,6 +138,7 @@ struct request {
 	struct text_list queues,
 		users;	     /* list the jobs in these queues; keep only those of these users */
 	bool history;	     /* list, or delete, finished jobs too */
+	bool recent;	     /* list those too that are named, or ended within keep_completed */
 	bool tasks, details; /* list the tasks of arrays; send each job's detail */
 	bool force;
 	int64_t holds, signal;

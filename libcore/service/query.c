@@ -40,7 +40,7 @@ static bool list_named(struct txn *txn, struct call *call, struct job *job, stru
 	if (job_is_task(job) &&
 	    !job_find(txn, (struct job_id){ job->id.number, NO_INDEX }, &whole, &found, err))
 		return false;
-	if (whole.state == JOB_FINISHED && !call->request.history)
+	if (whole.state == JOB_FINISHED && !call->request.history && !call->request.recent)
 		return fail(err, ERROR_JOB_FINISHED, "it has finished");
 	return !call_wants_job(call, job) || add_job(txn, call, job, err);
 }
@@ -62,6 +62,13 @@ static bool is_wanted(const struct call *call, const struct job *job)
 	       call_wants_job(call, job);
 }
 
+static bool add_recent(struct txn *txn, const struct call *call, struct job_list *jobs,
+		       struct error *err)
+{
+	return !call->request.recent || call->request.history || !call->config.keep_completed ||
+	       jobs_ended_since(txn, txn->now - call->config.keep_completed, jobs, err);
+}
+
 static bool list_all(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct request *request = &call->request;
@@ -71,9 +78,10 @@ static bool list_all(struct txn *txn, struct call *call, struct error *err)
 		if (!check_queue(txn, call, *queue, err))
 			call_add_failure(call, "", err);
 	if (!jobs_live(txn, EVERY_JOB, &all, err) ||
-	    (request->history && !jobs_finished(txn, EVERY_JOB, &all, err)))
+	    (request->history && !jobs_finished(txn, EVERY_JOB, &all, err)) ||
+	    !add_recent(txn, call, &all, err))
 		return false;
-	if (request->history)
+	if (request->history || request->recent)
 		list_sort(&all, by_id);
 	if (!list_reserve(txn->arena, &call->reply.jobs, all.n))
 		return out_of_memory(err);
@@ -264,7 +272,8 @@ static struct house house_of(struct arena *arena, const struct config *config)
 bool handle_queues(struct txn *txn, struct call *call, struct error *err)
 {
 	call->reply.house = house_of(txn->arena, &call->config);
-	if (!jobs_live(txn, EVERY_JOB, &call->reply.jobs, err))
+	if (!jobs_live(txn, EVERY_JOB, &call->reply.jobs, err) ||
+	    !add_recent(txn, call, &call->reply.jobs, err))
 		return false;
 	trim_dependencies(&call->reply.jobs);
 	list_each (name, &call->request.queues) {

@@ -7,15 +7,6 @@
 
 #define UNSET " -- "
 
-struct listing {
-	const struct reply *reply;
-	const struct pbs_filter *filter;
-	const struct pbs_style *style;
-	struct buf *out;
-	struct json json;
-	bool has_header;
-};
-
 struct json pbs_json_begin(const struct reply *reply, const char *name, struct buf *out)
 {
 	struct json json = { .out = out };
@@ -34,13 +25,14 @@ void pbs_json_end(struct json *json)
 	json_close(json, '}');
 }
 
-static void add_cell(struct buf *out, const char *text, int width, enum cell_style style)
+void pbs_add_cell(struct buf *out, const char *text, int width, enum cell_style style)
 {
 	display_cell(out, text, width, style);
 	buf_char(out, ' ');
 }
 
-static void show_brief(struct arena *arena, const struct job_view *view, struct listing *listing)
+static void show_brief(struct arena *arena, const struct job_view *view,
+		       struct pbs_listing *listing)
 {
 	const struct job *job = view->job;
 	bool wide = listing->style->wide;
@@ -56,12 +48,12 @@ static void show_brief(struct arena *arena, const struct job_view *view, struct 
 				     "Use S Queue\n"
 				     "----------------  ---------------- ----------------  "
 				     "-------- - -----\n");
-	add_cell(out, job_label(arena, job, view->server), wide ? 30 : 17, CELL_WHOLE);
-	add_cell(out, job->name, width, CELL_MARKED);
-	add_cell(out, job->owner, width, CELL_MARKED);
+	pbs_add_cell(out, job_label(arena, job, view->server), wide ? 30 : 17, CELL_WHOLE);
+	pbs_add_cell(out, job->name, width, CELL_MARKED);
+	pbs_add_cell(out, job->owner, width, CELL_MARKED);
 	buf_char(out, ' ');
-	add_cell(out, job->slots.n ? format_duration(arena, job->used.cpu_ms / SECOND_MS) : "0", 8,
-		 CELL_RIGHT);
+	pbs_add_cell(out, job->slots.n ? format_duration(arena, job->used.cpu_ms / SECOND_MS) : "0",
+		     8, CELL_RIGHT);
 	buf_char(out, pbs_state(job, listing->reply->now));
 	buf_char(out, ' ');
 	display_cell(out, job->queue, width, CELL_MARKED);
@@ -73,17 +65,16 @@ static const char *hours_and_minutes(struct arena *arena, int64_t seconds)
 	return arena_printf(arena, "%02" PRId64 ":%02d", seconds / 3600, (int)(seconds / 60 % 60));
 }
 
-/* To fit six columns: exactly if it can, else rounded up to a larger unit. */
-static const char *short_size(struct arena *arena, int64_t bytes)
+const char *pbs_short_size(struct arena *arena, int64_t bytes, size_t width)
 {
 	const char *text = format_size(arena, bytes);
 
-	for (int64_t unit = KIB; strlen(text) > 6 && unit <= SIZE_LIMIT; unit *= KIB)
+	for (int64_t unit = KIB; strlen(text) > width && unit <= SIZE_LIMIT; unit *= KIB)
 		text = format_size(arena, (bytes + unit - 1) / unit * unit);
 	return text;
 }
 
-static void add_alternate_header(const struct listing *listing)
+static void add_alternate_header(const struct pbs_listing *listing)
 {
 	buf_printf(listing->out, "\n%s: \n", listing->reply->server);
 	if (listing->style->estimates)
@@ -123,7 +114,7 @@ static const char *estimated_start(struct arena *arena, const struct job *job, i
 }
 
 static void show_alternate(struct arena *arena, const struct job_view *view,
-			   struct listing *listing)
+			   struct pbs_listing *listing)
 {
 	static const int narrow[] = { 15, 8, 8, 10, 6, 3, 3 }, wide[] = { 30, 15, 15, 15, 8, 4, 5 };
 	const struct pbs_style *style = listing->style;
@@ -136,15 +127,15 @@ static void show_alternate(struct arena *arena, const struct job_view *view,
 
 	if (!listing->has_header)
 		add_alternate_header(listing);
-	add_cell(out, job_label(arena, job, view->server), width[0], CELL_WHOLE);
-	add_cell(out, job->owner, width[1], CELL_LEFT);
-	add_cell(out, job->queue, width[2], CELL_LEFT);
-	add_cell(out, job->name, width[3], CELL_LEFT);
+	pbs_add_cell(out, job_label(arena, job, view->server), width[0], CELL_WHOLE);
+	pbs_add_cell(out, job->owner, width[1], CELL_LEFT);
+	pbs_add_cell(out, job->queue, width[2], CELL_LEFT);
+	pbs_add_cell(out, job->name, width[3], CELL_LEFT);
 	buf_printf(
 		out, "%*s %*" PRId64 " %*" PRId64 " %6s %5s %c %5s", width[4],
 		job->session ? format_integer(arena, job->session) : UNSET, width[5],
 		pbs_node_count(arena, job), width[6], total.cores,
-		total.memory ? short_size(arena, total.memory) : UNSET,
+		total.memory ? pbs_short_size(arena, total.memory, 6) : UNSET,
 		job->resources.walltime ? hours_and_minutes(arena, job->resources.walltime) : UNSET,
 		pbs_state(job, listing->reply->now),
 		style->estimates ? estimated_start(arena, job, listing->reply->now, style->wide) :
@@ -159,7 +150,7 @@ static void show_alternate(struct arena *arena, const struct job_view *view,
 	buf_char(out, '\n');
 }
 
-static void show_full(struct arena *arena, const struct job_view *view, struct listing *listing)
+static void show_full(struct arena *arena, const struct job_view *view, struct pbs_listing *listing)
 {
 	struct attributes attributes = pbs_job_attributes(arena, view, listing->reply);
 	const char *id = job_label(arena, view->job, view->server);
@@ -172,15 +163,16 @@ static void show_full(struct arena *arena, const struct job_view *view, struct l
 	attributes_as_text(&attributes, 4, !listing->style->wide, listing->out);
 }
 
-static void show_id(struct arena *arena, const struct job_view *view, struct listing *listing)
+void pbs_show_id(struct arena *arena, const struct job_view *view, struct pbs_listing *listing)
 {
 	buf_printf(listing->out, "%s\n", job_label(arena, view->job, view->server));
 }
 
-static bool passes(const struct pbs_filter *filter, const struct job *job, int64_t now)
+static bool passes(const struct pbs_filter *filter, const struct job *job, char state)
 {
-	return (!filter->arrays_only || (filter->tasks ? job_is_task(job) : job_is_array(job))) &&
-	       (!text_given(filter->states) || char_in(pbs_state(job, now), filter->states)) &&
+	return state &&
+	       (!filter->arrays_only || (filter->tasks ? job_is_task(job) : job_is_array(job))) &&
+	       (!text_given(filter->states) || char_in(state, filter->states)) &&
 	       (!text_given(filter->name) || text_is(filter->name, job->name)) &&
 	       (!text_given(filter->project) ||
 		text_is(filter->project, text_or(job->project, PBS_DEFAULT_PROJECT)));
@@ -188,31 +180,40 @@ static bool passes(const struct pbs_filter *filter, const struct job *job, int64
 
 static void show_job(struct arena *scratch, const struct job_view *view, void *context)
 {
-	static void (*const layouts[])(struct arena *, const struct job_view *,
-				       struct listing *) = {
-		[LAYOUT_BRIEF] = show_brief,
-		[LAYOUT_ALTERNATE] = show_alternate,
-		[LAYOUT_FULL] = show_full,
-		[LAYOUT_IDS] = show_id,
-	};
-	struct listing *listing = context;
+	struct pbs_listing *listing = context;
 
-	if (!passes(listing->filter, view->job, listing->reply->now))
+	if (!passes(listing->filter, view->job, listing->state(view->job, listing)))
 		return;
-	layouts[listing->style->layout](scratch, view, listing);
+	listing->show(scratch, view, listing);
 	listing->has_header = true;
+}
+
+bool pbs_list_jobs(struct pbs_listing *listing, struct sink *sink, struct error *err)
+{
+	return view_each(listing->reply, listing->filter->tasks, sink, show_job, listing, err);
+}
+
+static char state_in_listing(const struct job *job, const struct pbs_listing *listing)
+{
+	return pbs_state(job, listing->reply->now);
 }
 
 bool pbs_show_jobs(const struct reply *reply, const struct pbs_filter *filter,
 		   const struct pbs_style *style, struct sink *sink, struct error *err)
 {
-	struct listing listing = {
-		.reply = reply, .filter = filter, .style = style, .out = &sink->text
+	static pbs_row_fn *const rows[] = {
+		[LAYOUT_BRIEF] = show_brief,
+		[LAYOUT_ALTERNATE] = show_alternate,
+		[LAYOUT_FULL] = show_full,
+		[LAYOUT_IDS] = pbs_show_id,
+	};
+	struct pbs_listing listing = {
+		reply, filter, style, &sink->text, rows[style->layout], state_in_listing
 	};
 
 	if (style->json)
 		listing.json = pbs_json_begin(reply, "Jobs", listing.out);
-	if (!view_each(reply, filter->tasks, sink, show_job, &listing, err))
+	if (!pbs_list_jobs(&listing, sink, err))
 		return false;
 	if (style->json)
 		pbs_json_end(&listing.json);

@@ -29,6 +29,10 @@ bool pbs_is_job_variable(const char *assignment)
 		(NOTE_VARIABLE "="),
 		(RERUN_VARIABLE "="),
 		"PBS_NUM_",
+		"PBS_WALLTIME=",
+		"PBS_GPUFILE=",
+		"PBS_VNODENUM=",
+		"PBS_VERSION=",
 		"ENVIRONMENT=",
 		"NCPUS=",
 		"OMP_NUM_THREADS=",
@@ -178,24 +182,33 @@ static const char *in_folder(struct arena *arena, const char *folder, const char
 			    name);
 }
 
+static bool is_device(const char *path)
+{
+	return text_after(path, "/dev/") == path_base(path);
+}
+
 const char *pbs_stream_path(struct arena *arena, const struct job_view *view, enum stream_kind kind)
 {
 	const struct job_detail *detail = view->detail;
 	const struct stream *stream = kind == STREAM_OUTPUT ? &detail->output : &detail->error;
 	const char *index = index_text(arena, view->job);
 	char letter = kind == STREAM_OUTPUT ? 'o' : 'e';
-	bool kept = strchr(detail->keep, letter) && !strchr(detail->keep, 'd');
+	bool kept = strchr(detail->keep, letter) && !strchr(detail->keep, 'd'),
+	     is_torque = detail->dialect == DIALECT_TORQUE;
+	const char *suffix = index ? arena_printf(arena, "%c%s", is_torque ? '-' : '.', index) : "";
+	const char *name =
+		arena_printf(arena, "%s.%c%" PRId64 "%s", as_file_name(arena, detail->file_stem),
+			     letter, view->job->id.number, suffix);
 
 	if (detail->dialect == DIALECT_GE)
 		return ge_stream_path(arena, view, kind);
 	if (kept || !*stream->path)
 		return in_folder(
-			arena, kept ? submitted(view, "PBS_O_HOME") : detail->submit_folder,
-			arena_printf(arena, "%s.%c%" PRId64 "%s%s",
-				     as_file_name(arena, detail->file_stem), letter,
-				     view->job->id.number, index ? "." : "", index ? index : ""));
+			arena, kept ? submitted(view, "PBS_O_HOME") : detail->submit_folder, name);
 	const char *path =
 		in_folder(arena, stream->base, pbs_expand_path(arena, view, stream->path));
+	if (is_torque && !is_device(path))
+		return arena_printf(arena, "%s%s", path, *path_base(path) ? suffix : name);
 	if (*path_base(path))
 		return path;
 	return arena_printf(arena, "%s%" PRId64 "%s.%s.%s", path, view->job->id.number,
@@ -230,15 +243,18 @@ static void choose_streams(struct arena *arena, const struct job_view *view, str
 	launch->truncate_error = starts_afresh(arena, view, STREAM_ERROR, launch->error);
 }
 
-static void add_node_file(struct arena *arena, const struct job *job, struct launch *launch)
+static void add_node_file(struct arena *arena, const struct job_view *view, struct launch *launch)
 {
+	const struct job *job = view->job;
 	struct buf lines = { .arena = arena };
 	int64_t ranks = 0;
 
 	list_each (slot, &job->slots) {
 		const char *name = slot_host(arena, job, slot);
+		const struct chunk *chunk = slot_chunk(job, slot);
+		int64_t usual = view->detail->dialect == DIALECT_TORQUE ? chunk->each.cores : 1;
 
-		for (int64_t i = 0; i < MAX(slot_chunk(job, slot)->ranks, 1); i++, ranks++)
+		for (int64_t i = 0; i < (chunk->ranks ? chunk->ranks : usual); i++, ranks++)
 			buf_printf(&lines, "%s\n", name);
 	}
 	list_add(arena, &launch->files,
@@ -287,7 +303,7 @@ void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const 
 	variable_set(arena, variables, "NCPUS", threads);
 	if (!variable_get(variables, "OMP_NUM_THREADS"))
 		variable_set(arena, variables, "OMP_NUM_THREADS", threads);
-	add_node_file(arena, view->job, launch);
+	add_node_file(arena, view, launch);
 	if (!view->job->interactive)
 		choose_streams(arena, view, launch);
 	launch->folder_variable = "PBS_JOBDIR";

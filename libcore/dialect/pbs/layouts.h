@@ -2,6 +2,7 @@
 #ifndef TICKQ_DIALECT_PBS_LAYOUTS_H
 #define TICKQ_DIALECT_PBS_LAYOUTS_H
 
+#include "libcore/base/display.h"
 #include "libcore/dialect/attributes.h"
 #include "libcore/dialect/view.h"
 
@@ -18,7 +19,31 @@ struct pbs_style {
 	enum pbs_job_layout layout;
 	bool wide, json;
 	bool nodes, comments, one_line, estimates; /* additions to LAYOUT_ALTERNATE */
+	bool xml, gigabytes, megawords;		   /* TORQUE's */
 };
+
+/* What the layouts of jobs share with TORQUE's. */
+struct pbs_listing;
+typedef void pbs_row_fn(struct arena *arena, const struct job_view *view,
+			struct pbs_listing *listing);
+
+struct pbs_listing {
+	const struct reply *reply;
+	const struct pbs_filter *filter;
+	const struct pbs_style *style;
+	struct buf *out;
+	pbs_row_fn *show;
+	char (*state)(const struct job *job, const struct pbs_listing *listing); /* NUL hides it */
+	struct json json;
+	bool has_header;
+};
+
+MUST_CHECK bool pbs_list_jobs(struct pbs_listing *listing, struct sink *sink, struct error *err);
+pbs_row_fn pbs_show_id;
+void pbs_add_cell(struct buf *out, const char *text, int width, enum cell_style style);
+
+/* To fit the width: exactly if it can, else rounded up to a larger unit. */
+const char *pbs_short_size(struct arena *arena, int64_t bytes, size_t width);
 
 /* LAYOUT_FULL and comments need the reply to have details. */
 MUST_CHECK bool pbs_show_jobs(const struct reply *reply, const struct pbs_filter *filter,

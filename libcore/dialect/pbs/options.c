@@ -9,6 +9,7 @@
 #include "libcore/dialect/pbs/words.h"
 #include "libcore/model/letter.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 void pbs_settings_clear(struct pbs_settings *settings)
@@ -20,6 +21,8 @@ void pbs_settings_clear(struct pbs_settings *settings)
 					   .user = settings->user,
 					   .script = settings->script,
 					   .copy = settings->copy,
+					   .usual = settings->usual,
+					   .marks = settings->marks,
 					   .environment = settings->environment };
 	codec_clear(&submission_schema, &settings->submission);
 }
@@ -136,10 +139,31 @@ static bool set_keep(void *settings, const char *value, struct error *err)
 	       expected('k', value, "n, or letters from oed", err);
 }
 
+static unsigned marks_of_resources(struct arena *arena, const char *text)
+{
+	static const struct {
+		const char *start;
+		unsigned mark;
+	} known[] = { { "select=", MARK_PBS },
+		      { "place=", MARK_PBS },
+		      { "nodes=", MARK_TORQUE },
+		      { "procs=", MARK_TORQUE } };
+	struct text_list items = text_split(arena, text, ',');
+	unsigned marks = 0;
+
+	list_each (item, &items)
+		for (size_t i = 0; i < COUNT_OF(known); i++)
+			if (strncasecmp(*item + strspn(*item, BLANKS), known[i].start,
+					strlen(known[i].start)) == 0)
+				marks |= known[i].mark;
+	return marks;
+}
+
 static bool add_resources(void *context, const char *value, struct error *err)
 {
 	struct pbs_settings *settings = context;
 
+	settings->marks |= marks_of_resources(settings->arena, value);
 	return pbs_resources_gather(settings->arena, value, settings->where, &settings->resources,
 				    &settings->submission.detail.notices, err);
 }
@@ -152,7 +176,7 @@ static bool set_mail_points(void *settings, const char *value, struct error *err
 	submission->mail =
 		(strpbrk(value, "af") ? MAIL_ABORT : 0) | (strchr(value, 'b') ? MAIL_BEGIN : 0) |
 		(strchr(value, 'e') ? MAIL_END : 0) | (strchr(value, 'j') ? MAIL_EACH_TASK : 0);
-	return text_is(value, "n") || text_only(value, "abejsf,") ||
+	return text_is(value, "n") || text_is(value, "p") || text_only(value, "abejsf,") ||
 	       expected('m', value, "n, or letters from abej", err);
 }
 
@@ -245,6 +269,7 @@ static bool set_array(void *context, const char *value, struct error *err)
 {
 	struct pbs_settings *settings = context;
 
+	settings->marks |= MARK_PBS;
 	return pbs_parse_array(settings->arena, value, &settings->submission, err) ||
 	       illegal('J', err);
 }
@@ -386,13 +411,12 @@ const struct option pbs_job_options[] = {
 
 const struct option pbs_qsub_options[] = {
 	{ "-C", "PREFIX", "what starts a directive, instead of #PBS", SETTING(prefix) },
-	{ "-f", NULL, NULL, SETTING(ignored) },
+	{ "-f", NULL, NULL, SETTING(is_tolerant) },
 	{ "-h", NULL, "hold the job until qrls", APPLIED_BY(hold) },
 	{ "-I", NULL, "an interactive job: a shell, or the program, on this terminal",
 	  SETTING(submission.interactive) },
 	{ "-J", "X-Y[:STEP][%N]", "an array, with at most N tasks running", APPLIED_BY(set_array) },
 	{ "-q", "QUEUE", "the queue", APPLIED_BY(set_queue) },
-	{ "-t", "LIST[%N]", NULL, APPLIED_BY(set_array) },
 	{ "-v", "NAME[=VALUE],...", "pass these variables to the job", APPLIED_BY(add_variables) },
 	{ "-V", NULL, "pass all variables to the job", SETTING(export_all) },
 	{ "-X", NULL, NULL, APPLIED_BY(ignore_display) },

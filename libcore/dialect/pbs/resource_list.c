@@ -425,6 +425,24 @@ bool pbs_resources_gather(struct arena *arena, const char *text, const char *whe
 	return true;
 }
 
+bool pbs_resources_add_chunk(struct arena *arena, const char *chunk, const char *where,
+			     struct written_resources *written, struct error *err)
+{
+	list_each (old, written) {
+		if (strcasecmp(old->name, "select") != 0 || !*old->where != !*where)
+			continue;
+		if (strlen(old->value) > TEXT_LIMIT)
+			return fail(
+				err, ERROR_TOO_LARGE,
+				"the job's chunks take more than %d bytes to write; join like ones",
+				TEXT_LIMIT);
+		old->value = arena_printf(arena, "%s+%s", old->value, chunk);
+		return true;
+	}
+	return pbs_resources_gather(arena, arena_printf(arena, "select=%s", chunk), where, written,
+				    &(struct text_list){ 0 }, err);
+}
+
 static bool refuse_mix(const struct written_resources *written, struct error *err)
 {
 	const char *chunks_from = NULL;

@@ -18,6 +18,10 @@ MUST_CHECK bool pbs_resources_gather(struct arena *arena, const char *text, cons
 				     struct written_resources *written, struct text_list *notices,
 				     struct error *err);
 
+/* Adds a chunk to select. The first on the command line replaces those of the directives. */
+MUST_CHECK bool pbs_resources_add_chunk(struct arena *arena, const char *chunk, const char *where,
+					struct written_resources *written, struct error *err);
+
 /* Fills in the submission's wish and foreign resources, and adds to its notices. */
 MUST_CHECK bool pbs_resources_read(struct arena *arena, const struct written_resources *written,
 				   struct submission *submission, struct error *err);

@@ -6,13 +6,15 @@
 #include "libcore/dialect/directives.h"
 #include "libcore/dialect/ge/launch.h"
 #include "libcore/dialect/script.h"
+#include "libcore/dialect/torque/options.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct option *const qsub_tables[] = { pbs_job_options, pbs_qsub_options, NULL };
+static const struct option *const qsub_tables[] = { pbs_job_options, pbs_qsub_options,
+						    torque_qsub_options, NULL };
 
 static void notice(struct pbs_settings *settings, const char *text)
 {
@@ -97,7 +99,8 @@ void pbs_add_variables(struct pbs_settings *settings)
 			list_add(arena, &all,
 				 arena_printf(arena, "PBS_O_%s=%s", recorded[i], value));
 	}
-	variable_set(arena, &all, "PBS_O_WORKDIR", settings->folder);
+	variable_set(arena, &all, "PBS_O_WORKDIR",
+		     text_or(detail->submit_folder, settings->folder));
 	variable_set(arena, &all, "PBS_O_SYSTEM", "Linux");
 	variable_set(arena, &all, "PBS_O_HOST", detail->submit_host);
 	list_each (variable, &settings->environment)
@@ -157,6 +160,16 @@ static bool check_writable(const char *role, const char *folder, const char *fil
 		    needed, strerror(errno), *role);
 }
 
+/* Whether the path names a folder without ending in a slash. TORQUE's -INDEX would hide that. */
+static bool names_folder(const struct pbs_settings *settings, enum stream_kind kind)
+{
+	struct pbs_settings plain = *settings;
+
+	plain.submission.detail.dialect = DIALECT_PBS;
+	const char *path = sample_path(&plain, kind, 0);
+	return text_is(path, sample_path(&plain, kind, 1)) && is_folder(path);
+}
+
 static bool check_stream(struct pbs_settings *settings, enum stream_kind kind, struct error *err)
 {
 	struct arena *arena = settings->arena;
@@ -166,7 +179,7 @@ static bool check_stream(struct pbs_settings *settings, enum stream_kind kind, s
 	const char *path = sample_path(settings, kind, 0), *other = sample_path(settings, kind, 1);
 	size_t same = 0;
 
-	if (text_is(path, other) && is_folder(path)) {
+	if (names_folder(settings, kind)) {
 		stream->path = arena_printf(arena, "%s/", stream->path);
 		return arena_check(arena, err) && check_stream(settings, kind, err);
 	}
@@ -268,22 +281,60 @@ static bool check_interactive(struct pbs_settings *settings, struct error *err)
 		    "-W block=true");
 }
 
-bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *more,
-			    const struct text_list *arguments, const struct operands *operands,
-			    struct error *err)
+static enum dialect dialect_of(const struct pbs_settings *settings)
+{
+	if (settings->marks & MARK_TORQUE ||
+	    (!settings->marks && settings->usual == DIALECT_TORQUE))
+		return DIALECT_TORQUE;
+	return DIALECT_PBS;
+}
+
+/* TORQUE's -I -x: the operands are a command line for the shell, unless they name a script. */
+static bool take_command(struct pbs_settings *settings, const struct operands *operands)
+{
+	struct stat status;
+
+	if (operands->has_dashes || !operands->words.n ||
+	    (operands->words.n == 1 && stat(operands->words.at[0], &status) == 0))
+		return false;
+	text_add(settings->arena, &settings->submission.detail.program, "/bin/sh", "-c",
+		 text_join(settings->arena, &operands->words, " "), NULL);
+	return true;
+}
+
+static void take_script_as_program(struct pbs_settings *settings, const char *path)
+{
+	struct job_detail *detail = &settings->submission.detail;
+
+	if (*detail->shell || access(path, X_OK) != 0 ||
+	    !text_after(settings->submission.script.data, "#!"))
+		list_add(settings->arena, &detail->program, text_or(detail->shell, "/bin/sh"));
+	list_add(settings->arena, &detail->program,
+		 path_within(settings->arena, settings->folder, path));
+	text_add_all(settings->arena, &detail->program, &detail->script_arguments);
+	detail->script_arguments.n = 0;
+}
+
+static bool prepare(struct pbs_settings *settings, const struct option *more,
+		    const struct text_list *arguments, const struct operands *operands,
+		    struct error *err)
 {
 	struct arena *arena = settings->arena;
-	const char *prefix = settings->prefix ? settings->prefix : getenv("PBS_DPREFIX"), *path;
+	const char *prefix = settings->prefix ? settings->prefix : getenv("PBS_DPREFIX"),
+		   *path = NULL;
 	struct submission *submission = &settings->submission;
 	struct job_detail *detail = &submission->detail;
-	const struct option *const tables[] = { pbs_job_options, pbs_qsub_options, more, NULL };
+	const struct option *const tables[] = { pbs_job_options, pbs_qsub_options,
+						more ? more : torque_qsub_options, NULL };
 	struct operands again;
 
-	bool shell_only = submission->interactive && !operands->words.n;
+	bool shell_only = submission->interactive && !operands->words.n,
+	     executes = submission->interactive && settings->executes;
 
 	prefix = prefix ? prefix : "#PBS";
 	pbs_settings_clear(settings);
-	if (!choose_work(operands, &path, &detail->program, err))
+	if (!(executes && take_command(settings, operands)) &&
+	    !choose_work(operands, &path, &detail->program, err))
 		return false;
 	submission->name =
 		path ? arena_text(arena, path_base(path), strnlen(path_base(path), NAME_LIMIT)) :
@@ -302,13 +353,27 @@ bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *
 	if (!options_parse(arena, tables, arguments, settings, &again, err) ||
 	    !pbs_resources_read(arena, &settings->resources, submission, err))
 		return false;
-	detail->dialect = DIALECT_PBS;
+	if (submission->interactive && settings->executes && path)
+		take_script_as_program(settings, path);
+	detail->dialect = dialect_of(settings);
+	if (detail->dialect == DIALECT_TORQUE && !torque_finish_submission(settings, err))
+		return false;
 	detail->submit_host = process_host(arena);
-	detail->submit_folder = settings->folder;
+	detail->submit_folder = text_or(detail->submit_folder, settings->folder);
 	detail->arguments = *arguments;
 	pbs_add_variables(settings);
 	return pbs_check_files(settings, path, err) &&
 	       (!submission->interactive || check_interactive(settings, err));
+}
+
+bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *more,
+			    const struct text_list *arguments, const struct operands *operands,
+			    struct error *err)
+{
+	bool ok = prepare(settings, more, arguments, operands, err);
+
+	settings->submission.detail.dialect = dialect_of(settings);
+	return ok;
 }
 
 bool pbs_prepare_alteration(struct pbs_settings *settings, const struct text_list *arguments,

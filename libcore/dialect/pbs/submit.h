@@ -10,6 +10,7 @@
 /*
  * `settings` come in as the command line alone left them, and go out with the directives under it.
  * `more` is NULL, or the options that the command has beyond qsub's; they are given `settings` too.
+ * Even after a failure, the detail has the dialect that the options so far have settled.
  */
 MUST_CHECK bool pbs_prepare_submission(struct pbs_settings *settings, const struct option *more,
 				       const struct text_list *arguments,
