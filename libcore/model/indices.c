@@ -172,6 +172,17 @@ int64_t indices_after_except(const struct indices *indices, const struct indices
 	return index;
 }
 
+static void add_run(struct arena *arena, struct indices *indices, struct run run)
+{
+	if (!list_reserve(arena, indices, 1) || !indices->at)
+		return;
+	struct run *next = &indices->at[indices->n];
+	if (indices->n && next[-1].step == run.step && next[-1].last + run.step == run.first)
+		next[-1].last = run.last;
+	else
+		indices->at[indices->n++] = run;
+}
+
 struct indices indices_within(struct arena *arena, const struct indices *indices,
 			      struct indices *spans)
 {
@@ -183,19 +194,14 @@ struct indices indices_within(struct arena *arena, const struct indices *indices
 	list_each (run, indices) {
 		for (; next < spans->n && spans->at[next].first <= run->last; next++) {
 			const struct run *span = &spans->at[next];
-			struct run *previous = part.n ? &part.at[part.n - 1] : NULL;
+
 			int64_t from = MAX(MAX(span->first, done + 1), run->first),
 				to = MIN(span->last, run->last);
 
 			from += (run->step - (from - run->first) % run->step) % run->step;
 			if (from <= to) {
 				done = to - (to - from) % run->step;
-				if (previous && previous->step == run->step &&
-				    previous->last + run->step == from)
-					previous->last = done;
-				else
-					list_add(arena, &part,
-						 (struct run){ from, done, run->step });
+				add_run(arena, &part, (struct run){ from, done, run->step });
 			}
 			if (span->last > run->last)
 				break;

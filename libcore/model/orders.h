@@ -56,7 +56,6 @@ struct launch {
 	struct bytes script;
 	struct text_list program;
 	const char *shell;
-	bool read_profile;
 	struct text_list variables; /* win over the profile's */
 	struct text_list defaults;  /* the profile may change these */
 	struct job_file_list files;
@@ -68,7 +67,7 @@ struct launch {
 		node_variables; /* differ by node, so a remote command does not bring them */
 	const char *output,
 		*error; /* relative to the start folder, or absolute; no `error` joins it */
-	bool truncate_output, truncate_error;
+	bool truncate_output, truncate_error, read_profile;
 	int64_t umask;
 	const char *scratch_folder, *scratch_name;
 	struct int_list cores, gpus;
