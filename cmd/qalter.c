@@ -1,5 +1,13 @@
-#include "cmd/cli.h"
+#include "cmd/ge/qalter.h"
+#include "libcore/dialect/ge/arguments.h"
 #include "libcore/dialect/pbs/submit.h"
+
+static enum dialect tell(struct cli *cli, enum dialect usual)
+{
+	if (ge_tell_qalter(&cli->arena, &cli->arguments, usual == DIALECT_GE))
+		return DIALECT_GE;
+	return usual == DIALECT_GE ? DIALECT_PBS : usual;
+}
 
 static bool prepare(struct cli *cli, void *settings, struct error *err)
 {
@@ -27,6 +35,8 @@ int main(int argc, char **argv)
 		.needs_operands = true,
 		.prepare = prepare,
 		.run = run,
+		.tell = tell,
+		.ge_form = &ge_qalter_form,
 	};
 	struct pbs_settings settings;
 

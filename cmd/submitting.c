@@ -47,23 +47,38 @@ static bool say(struct cli *cli, const char *before, const char *id, const char 
 	return sink_flush(&cli->out, err);
 }
 
-static bool attend(struct cli *cli, struct arena *scratch, const struct job_detail *detail,
-		   const char *id, struct error *err)
+/* With no terminal to put back, a signal may simply end this process, and with it the job. */
+static bool obey_interrupts(struct error *err)
 {
-	struct visit visit = { .command = detail->program, .terminal = true };
+	return (signal(SIGINT, SIG_DFL) != SIG_ERR && signal(SIGHUP, SIG_DFL) != SIG_ERR &&
+		signal(SIGTERM, SIG_DFL) != SIG_ERR) ||
+	       fail_errno(err, "cannot set up signals");
+}
+
+static bool attend(struct cli *cli, struct arena *scratch, const struct manner *manner,
+		   const struct job_detail *detail, const char *id, struct error *err)
+{
+	struct visit visit = { .command = detail->program, .terminal = manner->terminal };
+	bool talks = !manner->is_quiet;
 	struct reply reply;
 
 	if (!visit.command.n && *detail->shell)
 		text_add(&cli->arena, &visit.command, detail->shell, "-l", NULL);
 	variable_set(&cli->arena, &visit.variables, "TERM", text_or(getenv("TERM"), "dumb"));
-	if (!say(cli, "waiting for job", id, "to start", err) ||
+	if ((talks && !say(cli, "waiting for job", id, "to start", err)) ||
 	    !client_follow(&cli->client, scratch, id, true, &interrupted, &reply, err))
 		return false;
 	if (!*reply.door.path)
 		return fail(err, ERROR_JOB_FINISHED, "%s", explain_ending(scratch, reply.jobs.at));
-	if (!say(cli, "job", id, "ready\n", err))
+	if (manner->on_start)
+		manner->on_start(cli, reply.jobs.at);
+	if ((talks && !say(cli, "job", id, "ready\n", err)) ||
+	    (!visit.terminal && !obey_interrupts(err)))
 		return false;
-	bool ok = visitor_run(&cli->arena, &reply.door, visit, true, &cli->status, err);
+	bool ok =
+		visitor_run(&cli->arena, &reply.door, visit, !manner->no_input, &cli->status, err);
+	if (!talks)
+		return ok;
 	buf_char(&cli->out.text, '\n');
 	if (!ok)
 		BEST_EFFORT(sink_flush(&cli->out, &(struct error){ 0 }));
@@ -71,14 +86,14 @@ static bool attend(struct cli *cli, struct arena *scratch, const struct job_deta
 }
 
 /* Whatever went wrong, the job must not hold its cores; and it may itself know the cause. */
-static bool interact(struct cli *cli, const struct job_detail *detail, const char *id,
-		     struct error *err)
+bool submitting_attend(struct cli *cli, const struct manner *manner,
+		       const struct job_detail *detail, const char *id, struct error *err)
 {
 	struct request request = { .kind = REQUEST_DELETE, .names = { &id, 1, 1 } };
 	struct arena scratch = { 0 };
 	struct error other;
 	struct reply reply;
-	bool ok = attend(cli, &scratch, detail, id, err);
+	bool ok = attend(cli, &scratch, manner, detail, id, err);
 
 	if (!ok) {
 		const char *cause = arena_printf(&cli->arena, "%s", err->text);
@@ -128,7 +143,13 @@ bool submitting_call(struct cli *cli, const struct pbs_settings *settings, bool 
 bool submitting_announce(struct cli *cli, const struct pbs_settings *settings, const char *id,
 			 struct error *err)
 {
-	if (!settings->silent && !settings->submission.interactive)
+	return submitting_say_id(cli, settings->silent || settings->submission.interactive, id,
+				 err);
+}
+
+bool submitting_say_id(struct cli *cli, bool silent, const char *id, struct error *err)
+{
+	if (!silent)
 		buf_printf(&cli->out.text, "%s\n", id);
 	return sink_flush(&cli->out, err) ||
 	       fail(err, ERROR_SYSTEM, "job %s was submitted, but: %s", id, err->text);
@@ -138,6 +159,7 @@ bool submitting_follow(struct cli *cli, const struct pbs_settings *settings, con
 		       struct error *err)
 {
 	if (settings->submission.interactive)
-		return interact(cli, &settings->submission.detail, id, err);
+		return submitting_attend(cli, &(struct manner){ .terminal = true },
+					 &settings->submission.detail, id, err);
 	return !settings->block || await_end(cli, id, err);
 }

@@ -33,7 +33,7 @@ assert_all_listed() {
 
 @test "every option that --help shows is in the command's page" {
 	for command in $(commands); do
-		shown=$("$command" --help | grep -oE '^  -[-[:alnum:]]+(, -[-[:alnum:]]+)*' | tr -s ' ,' '\n' | grep .)
+		shown=$("$command" --help | grep -oE '^  -[-_[:alnum:]]+(, -[-[:alnum:]]+)*' | tr -s ' ,' '\n' | grep .)
 		assert_all_listed "the page of $command" "$shown" "$(page_options "$command")"
 	done
 }

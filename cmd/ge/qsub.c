@@ -2,10 +2,7 @@
 
 #include "cmd/ge/submitting.h"
 #include "cmd/submitting.h"
-#include "libcore/base/display.h"
 #include "libcore/base/process.h"
-#include "libcore/base/units.h"
-#include "libcore/dialect/ge/traits.h"
 #include "libcore/dialect/ge/words.h"
 
 static struct ge_run state = { .tables = ge_qsub_tables };
@@ -52,25 +49,6 @@ static bool await_end(struct cli *cli, const char *id, struct error *err)
 	       view_each(&reply, true, &cli->out, tell_ending, cli, err);
 }
 
-static bool announce(struct cli *cli, const struct ge_settings *settings, const struct job *job,
-		     struct error *err)
-{
-	struct arena *arena = &cli->arena;
-	const char *tasks = variable_get(&settings->common.submission.detail.traits, GE_TASKS),
-		   *id = format_integer(arena, job->id.number);
-	struct buf line = { .arena = arena };
-
-	if (job_is_array(job))
-		id = arena_printf(arena, "%s.%s", id,
-				  text_or(tasks, ge_tasks(arena, &job->array.all)));
-	if (settings->terse)
-		return submitting_announce(cli, &settings->common, id, err);
-	buf_printf(&line, "Your job%s %s (\"", job_is_array(job) ? "-array" : "", id);
-	display_escaped(&line, job->name);
-	buf_puts(&line, "\") has been submitted");
-	return submitting_announce(cli, &settings->common, buf_text(&line), err);
-}
-
 static bool start_now(struct cli *cli, const struct job *job, const char *id, struct error *err)
 {
 	if (!state.settings.terse)
@@ -98,7 +76,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	if (!reply.jobs.n)
 		return true;
 	const char *id = job_label(&cli->arena, reply.jobs.at, reply.server);
-	if (!announce(cli, settings, reply.jobs.at, err) ||
+	if (!ge_run_announce(cli, settings, reply.jobs.at, err) ||
 	    (settings->now && !start_now(cli, reply.jobs.at, id, err)))
 		return false;
 	return settings->sync ? await_end(cli, id, err) :

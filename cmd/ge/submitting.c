@@ -3,7 +3,11 @@
 #include "cmd/ge/placing.h"
 #include "cmd/submitting.h"
 #include "libcore/base/clock.h"
+#include "libcore/base/display.h"
 #include "libcore/base/product.h"
+#include "libcore/base/units.h"
+#include "libcore/dialect/ge/traits.h"
+#include "libcore/dialect/ge/words.h"
 #include "libcore/dialect/pbs/layouts.h"
 
 #define SCHEDULER_PATIENCE_MS (60 * SECOND_MS)
@@ -38,14 +42,15 @@ bool ge_run_open(struct cli *cli, struct ge_run *run, struct error *err)
 	return true;
 }
 
-static bool not_now(struct cli *cli, const char *why, struct error *err)
+static bool not_now(const struct cli *cli, struct error *err)
 {
-	bool is_qsub = text_is(cli->command->name, "qsub");
-
+	if (text_is(cli->command->name, "qsub"))
+		return fail(err, ERROR_JOB_STATE,
+			    "Your qsub request could not be scheduled; try again later.");
 	return fail(err, ERROR_JOB_STATE,
-		    "Your %s request could not be scheduled, try again later.%s%s",
-		    is_qsub ? "qsub" : arena_printf(&cli->arena, "\"%s\"", cli->command->name),
-		    *why ? " It would start " : "", why);
+		    "Your \"%s\" request could not be scheduled, try again later. With -now n it "
+		    "would wait.",
+		    cli->command->name);
 }
 
 bool ge_run_submit(struct cli *cli, struct ge_run *run, struct reply *reply, struct error *err)
@@ -58,7 +63,7 @@ bool ge_run_submit(struct cli *cli, struct ge_run *run, struct reply *reply, str
 	    ((only_asks || settings->now) && !submitting_call(cli, common, true, reply, err)))
 		return false;
 	if (!only_asks && settings->now && !reply->would_start.n)
-		return not_now(cli, pbs_start_sentence(&cli->arena, reply), err);
+		return not_now(cli, err);
 	if (!only_asks)
 		return submitting_call(cli, common, false, reply, err);
 	if (common->dry_run || settings->verify)
@@ -67,6 +72,25 @@ bool ge_run_submit(struct cli *cli, struct ge_run *run, struct reply *reply, str
 		buf_puts(&cli->out.text, "verification: found suitable queue(s)\n");
 	reply->jobs.n = 0;
 	return true;
+}
+
+bool ge_run_announce(struct cli *cli, const struct ge_settings *settings, const struct job *job,
+		     struct error *err)
+{
+	struct arena *arena = &cli->arena;
+	const char *tasks = variable_get(&settings->common.submission.detail.traits, GE_TASKS),
+		   *id = format_integer(arena, job->id.number);
+	struct buf line = { .arena = arena };
+
+	if (job_is_array(job))
+		id = arena_printf(arena, "%s.%s", id,
+				  text_or(tasks, ge_tasks(arena, &job->array.all)));
+	if (settings->terse)
+		return submitting_say_id(cli, settings->common.silent, id, err);
+	buf_printf(&line, "Your job%s %s (\"", job_is_array(job) ? "-array" : "", id);
+	display_escaped(&line, job->name);
+	buf_puts(&line, "\") has been submitted");
+	return submitting_say_id(cli, settings->common.silent, buf_text(&line), err);
 }
 
 bool ge_run_insist(struct cli *cli, const char *id, struct error *err)
@@ -89,32 +113,37 @@ bool ge_run_insist(struct cli *cli, const char *id, struct error *err)
 		arena_free(&scratch);
 	}
 	request = (struct request){ .kind = REQUEST_DELETE, .names = request.names };
-	return ok && (started || (cli_call(cli, &request, &reply, err) && not_now(cli, "", err)));
+	return ok && (started || (cli_call(cli, &request, &reply, err) && not_now(cli, err)));
 }
 
 static const char *rejection(struct arena *arena, const struct failure *failure)
 {
 	size_t length = strcspn(failure->text, ";");
+	const char *queue = text_after(failure->text, "there is no queue ");
 
 	if (failure->kind == ERROR_UNKNOWN_RESOURCE)
 		return arena_printf(arena, "unknown resource \"%.*s\"%s", (int)length,
 				    failure->text, failure->text + length);
-	if (failure->kind == ERROR_UNKNOWN_QUEUE)
-		return arena_printf(
-			arena, "Job was rejected because job requests unknown queue \"%.*s\"%s",
-			(int)length, failure->text, failure->text + length);
+	if (failure->kind == ERROR_UNKNOWN_QUEUE && queue)
+		return arena_printf(arena, "Job was rejected because job requests unknown queue %s",
+				    queue);
 	return failure->text;
+}
+
+const char *ge_run_rejection(struct arena *arena, const struct failure *failure)
+{
+	const char *text = arena_printf(arena, "%s%s%s", failure->where,
+					*failure->where ? ": " : "", rejection(arena, failure));
+
+	return arena->exhausted ? failure->text : text;
 }
 
 void ge_run_report(struct cli *cli, const struct ge_run *run, const struct failure *failure)
 {
 	enum ge_refusal refusal = run->settings.refusal;
 	struct arena arena = { 0 };
-	const char *text = arena_printf(&arena, "%s%s%s", failure->where,
-					*failure->where ? ": " : "", rejection(&arena, failure));
+	const char *text = ge_run_rejection(&arena, failure);
 
-	if (arena.exhausted)
-		text = failure->text;
 	if (failure->kind == ERROR_USAGE) {
 		cli_warn(cli->command->name, text);
 		refusal = refusal ? refusal : GE_BAD_OPTION;

@@ -201,10 +201,13 @@ static void sample(struct shepherd *shepherd)
 	    used->wall_ms > TERMINAL_PATIENCE_S * SECOND_MS)
 		stop(shepherd, END_NOT_STARTED,
 		     "its qsub -I was no longer there to attach a terminal");
-	if (shepherd->launch.soft_walltime &&
-	    used->wall_ms >= shepherd->launch.soft_walltime * SECOND_MS) {
+	if (shepherd->was_warned)
+		check_time(shepherd, END_WALLTIME, "walltime", used->wall_ms,
+			   shepherd->launch.soft_walltime + SOFT_WALLTIME_GRACE_S);
+	else if (shepherd->launch.soft_walltime &&
+		 used->wall_ms >= shepherd->launch.soft_walltime * SECOND_MS) {
 		family_signal(&family, SIGUSR1);
-		shepherd->launch.soft_walltime = 0;
+		shepherd->was_warned = true;
 	}
 	/* Its owner can send SIGCONT too. */
 	if (shepherd->suspended_since)

@@ -22,6 +22,7 @@ struct shepherd {
 	bool idling;  /* it stays although it has no script: a sister, or a terminal yet to come */
 	pid_t script; /* 0 once it has ended */
 	int script_status;
+	bool was_warned;  /* of its soft walltime */
 	bool over_memory; /* at the last sample */
 
 	/* On the boot clock. */

@@ -21,8 +21,8 @@ const struct option *const ge_qsub_tables[] = { ge_job_options,
 						NULL };
 const struct option *const ge_qalter_tables[] = { ge_job_options, ge_batch_options,
 						  ge_qalter_options, pbs_job_options, NULL };
-const struct option *const ge_qrsh_tables[] = { ge_job_options, ge_new_job_options, ge_qrsh_options,
-						NULL };
+const struct option *const ge_qrsh_tables[] = { ge_job_options, ge_batch_options,
+						ge_new_job_options, ge_qrsh_options, NULL };
 
 const struct option *ge_pbs_option(const char *name)
 {

@@ -10,6 +10,7 @@
 
 #include <strings.h>
 
+#define QUEUES_NAMED 1000
 #define TRAIT_VALUE_LIMIT (TEXT_LIMIT - 40)
 
 void ge_settings_clear(struct ge_settings *settings)
@@ -219,12 +220,20 @@ static bool add_items(struct ge_settings *settings, struct text_list *list, cons
 static bool add_queues(void *context, const char *value, struct error *err)
 {
 	struct ge_settings *settings = context;
+	struct text_list all = { 0 },
+			 *list = settings->is_soft ? &settings->soft_queues : &settings->queues;
 
 	if (!value[strspn(value, BLANKS ",")])
 		return invalid(settings, value, "a list of queues", err);
 	mark_soft(settings);
-	return add_items(settings, settings->is_soft ? &settings->soft_queues : &settings->queues,
-			 value, err);
+	/* The first is preferred, so a stronger source comes before a weaker. */
+	if (!add_items(settings, &all, value, err))
+		return false;
+	list_each (queue, list)
+		if (all.n < QUEUES_NAMED && !text_listed(&all, *queue))
+			list_add(arena_of(settings), &all, *queue);
+	*list = all;
+	return true;
 }
 
 static bool add_holds(void *settings, const char *value, struct error *err)
@@ -254,8 +263,13 @@ static bool set_environment(void *context, const char *value, struct error *err)
 
 	settings->pe_name = arena_text(arena_of(settings), value, length);
 	settings->pe_range = value + length + strspn(value + length, " ");
-	return ge_slots_read(arena_of(settings), settings->pe_name, settings->pe_range,
-			     &(struct ge_needs){ 0 }, err);
+	if (!*settings->pe_range)
+		return fail(err, ERROR_USAGE, "-pe option must have range as 2nd argument");
+	if (ge_slots_read(arena_of(settings), settings->pe_name, settings->pe_range,
+			  &(struct ge_needs){ 0 }, err))
+		return true;
+	settings->refusal = err->kind == ERROR_USAGE ? GE_BAD_VALUE : 0;
+	return false;
 }
 
 static bool set_tasks(void *settings, const char *value, struct error *err)
@@ -264,7 +278,11 @@ static bool set_tasks(void *settings, const char *value, struct error *err)
 	const char *range = arena_text(arena_of(settings), value, strcspn(value, "%"));
 
 	if (!pbs_parse_array(arena_of(settings), value, submission, err))
-		return false;
+		return err->kind == ERROR_VALUE &&
+		       invalid(settings, value,
+			       arena_printf(arena_of(settings), "a range like 1-10 or 1-10:2; %s",
+					    err->text),
+			       err);
 	if (indices_contain(&submission->tasks, 0))
 		return fail(err, ERROR_VALUE, "job rejected: 0 is an invalid task id");
 	if (strchr(range, ','))
@@ -487,6 +505,15 @@ static bool refuse_verifier(void *settings, const char *value, struct error *err
 		    value);
 }
 
+static bool refuse_inherit(void *settings, const char *value, struct error *err)
+{
+	(void)settings;
+	(void)value;
+	return fail(err, ERROR_USAGE,
+		    "-inherit starts no job, and takes none of a job's options: write qrsh "
+		    "-inherit NODE COMMAND");
+}
+
 #define SETTING(member) STORED_IN(ge_settings, member)
 #define AS_IN_PBS NULL, 0
 
@@ -586,6 +613,8 @@ const struct option ge_qalter_options[] = {
 
 const struct option ge_qrsh_options[] = {
 	{ "-noshell", NULL, "run the command without a shell", SETTING(no_shell) },
+	{ "-inherit", NULL, "qrsh: run on a node of the present job; it must come first",
+	  APPLIED_BY(refuse_inherit) },
 	{ "-nostdin", NULL, "give the command no input", SETTING(no_input) },
 	{ "-verbose", NULL, "say how the job gets on", SETTING(verbose) },
 	{ 0 },

@@ -168,7 +168,8 @@ static bool read_script(struct ge_settings *settings, const char *path, struct e
 
 	if (script_copy_read(settings->common.arena, copy, path, err) && (path || copy->text.size))
 		return true;
-	settings->refusal = copy->is_good ? GE_NO_INPUT : GE_UNREADABLE;
+	settings->refusal =
+		copy->is_good || (path && is_folder(path)) ? GE_NO_INPUT : GE_UNREADABLE;
 	if (copy->is_good)
 		return fail(err, ERROR_SCRIPT, "no input read from stdin");
 	if (path && access(path, R_OK) != 0)
@@ -280,6 +281,15 @@ bool ge_prepare_session(struct ge_settings *settings, const struct ge_command_li
 	if (!apply_request_files(settings, line, err) ||
 	    !ge_arguments_apply(settings, &line->arguments, err))
 		return false;
+	if (text_listed(&settings->given, "-b") && !settings->is_binary)
+		return fail(err, ERROR_USAGE,
+			    "-b n is not supported: name a command that the node can run, or "
+			    "submit the script with qsub -sync y");
+	list_each (argument, &line->arguments.list)
+		if (strlen(argument->option->name) == 2 &&
+		    char_in(argument->option->name[1], "eijor"))
+			ge_notice(settings, "%s has no effect on an interactive job",
+				  argument->option->name);
 	settings->now |= !text_listed(&settings->given, "-now");
 	submission->interactive = true;
 	submission->script = text_bytes("");
@@ -309,15 +319,13 @@ static bool merge_resources(struct ge_settings *settings, const struct job_view 
 			    struct written_resources *merged, struct error *err)
 {
 	struct arena *arena = settings->common.arena;
+	const char *both = arena_printf(arena, "%s,%s", trait_of(view, trait),
+					ge_resources_format(arena, new));
 
-	if (!new->n)
-		return true;
-	if (!ge_resources_gather(arena,
-				 arena_printf(arena, "%s,%s", trait_of(view, trait),
-					      ge_resources_format(arena, new)),
-				 "", merged, err))
+	if (!text_is(both, ",") && !ge_resources_gather(arena, both, "", merged, err))
 		return false;
-	ge_set_trait(settings, trait, ge_resources_format(arena, merged));
+	if (new->n)
+		ge_set_trait(settings, trait, ge_resources_format(arena, merged));
 	return true;
 }
 
@@ -325,16 +333,25 @@ static bool merge_resources(struct ge_settings *settings, const struct job_view 
 static bool keep_resources(struct ge_settings *settings, const struct job_view *view,
 			   struct error *err)
 {
-	struct submission *submission = &settings->common.submission;
+	struct submission *submission = &settings->common.submission, whole = { 0 };
 	struct ge_needs *needs = &settings->needs, all = { 0 };
 	struct amount total = resources_total(&view->job->resources);
-	struct written_resources hard = { 0 }, soft = { 0 };
+	struct written_resources hard = { 0 }, soft = { 0 }, others = { 0 };
+	struct arena *arena = settings->common.arena;
 
 	if (!merge_resources(settings, view, GE_HARD, &settings->hard, &hard, err) ||
 	    !merge_resources(settings, view, GE_SOFT, &settings->soft, &soft, err) ||
-	    !ge_resources_read(settings->common.arena, &hard, &all,
-			       &(struct written_resources){ 0 }, &(struct submission){ 0 }, err))
+	    !ge_resources_read(arena, &hard, &all, &others, &whole, err) ||
+	    !pbs_resources_read(arena, &others, &whole, err))
 		return false;
+	if (needs->soft_time && job_is_placed(view->job))
+		return fail(err, ERROR_JOB_RUNNING, "the s_rt of a running job cannot be changed");
+	if (needs->least_slots) {
+		submission->foreign = whole.foreign;
+		needs->hosts = text_or(needs->hosts, view->job->resources.chunks.n ?
+							     view->job->resources.chunks.at->host :
+							     "");
+	}
 	needs->hard_time = all.hard_time;
 	needs->soft_time = all.soft_time;
 	if (needs->given & WISH_MEMORY_PER_CORE)
