@@ -40,6 +40,7 @@ write_ssh_configs() {
 		StrictModes no
 		PermitUserRC no
 		UsePAM no
+		Subsystem sftp $(PATH=/usr/lib/openssh:/usr/libexec/openssh:/usr/lib/ssh:/usr/libexec command -v sftp-server || echo false)
 		SetEnv HOME=$folder/home ON_NODE=$1 ASAN_OPTIONS=$ASAN_OPTIONS UBSAN_OPTIONS=$UBSAN_OPTIONS
 		ForceCommand . $folder/login; eval "exec \$SSH_ORIGINAL_COMMAND"
 	END

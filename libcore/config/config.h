@@ -22,7 +22,7 @@ struct config {
 	bool autostart, login_shell, strict_resources;
 	int64_t kill_delay;
 	int64_t keep_history; /* 0 for ever */
-	int64_t health_interval, hook_timeout;
+	int64_t health_interval, hook_timeout, staging_timeout;
 	bool cgroups;
 	struct text_list managers; /* users and @groups */
 	const char *sendmail, *mail_from, *mail_domain;

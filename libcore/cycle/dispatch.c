@@ -22,12 +22,13 @@ struct dispatch {
 };
 
 /* Its clock started before the script's: by its lead, or by its own prologue and the first node's
- * at most. */
+ * prologue and stage-in at most. */
 static int64_t sister_walltime(const struct config *config, const struct job *job,
 			       const struct part *sister)
 {
-	int64_t lead_s =
-		job->parts.at->was_ready ? sister->lead_ms / SECOND_MS : 2 * config->hook_timeout;
+	int64_t lead_s = job->parts.at->was_ready ?
+				 sister->lead_ms / SECOND_MS :
+				 2 * config->hook_timeout + config->staging_timeout;
 
 	return job->resources.walltime ? job->resources.walltime + lead_s + SISTER_GRACE_S : 0;
 }
@@ -39,6 +40,7 @@ static struct order order_for(const struct config *config, const struct job *job
 		.stop = job->state == JOB_STOPPING || job->state == JOB_RECALLED ||
 			parts_are_ending(job),
 		.suspended = job->state == JOB_SUSPENDED,
+		.deletions = job->deletions,
 		.walltime = job->resources.walltime,
 		.cpu_time = job->resources.cpu_time,
 	};

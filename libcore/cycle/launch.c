@@ -117,6 +117,10 @@ bool launch_encode(struct txn *txn, const struct cycle *cycle, const struct job 
 		.hook_timeout = config->hook_timeout,
 		.hook_folder = cycle->instance->home,
 		.may_use_cgroup = config->cgroups,
+		.staging = { .ssh_options = instance_user_ssh_options(arena, cycle->instance, NULL),
+			     .patience_s = config->staging_timeout,
+			     .resumes = job->was_renewed,
+			     .may_resume = job->renewals > 0, },
 	};
 	if (part != job->parts.at)
 		launch.role = ROLE_SISTER;

@@ -17,7 +17,8 @@ SCHEMA(array, RECORDS(1, array, all, run), RECORDS(2, array, untouched, run),
        RECORDS(9, array, held, run));
 
 SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_code),
-       VALUE(3, ending, signal), VALUE(4, ending, text));
+       VALUE(3, ending, signal), VALUE(4, ending, text), VALUE(5, ending, aftermath),
+       VALUE(6, ending, is_staged_out));
 
 SCHEMA(wait, CHOICE(1, wait, cause, WAIT_CAUSE_COUNT), VALUE(2, wait, available),
        VALUE(3, wait, ahead), VALUE(4, wait, estimate), VALUE(5, wait, subject),
@@ -47,7 +48,8 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        RECORD(39, job, promise, promise), VALUE(40, job, bypassed), VALUES(41, job, near),
        VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms),
        VALUE(45, job, note), VALUE(46, job, renewals), VALUE(47, job, was_renewed),
-       VALUES(48, job, files), VALUE(49, job, obeys_exit_codes), VALUE(50, job, in_error));
+       VALUES(48, job, files), VALUE(49, job, obeys_exit_codes), VALUE(50, job, in_error),
+       VALUE(60, job, deletions));
 
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 

@@ -93,7 +93,9 @@ enum end_cause {
 struct ending {
 	enum end_cause cause;
 	int64_t exit_code, signal;
-	const char *text; /* the particulars, such as the limit and the amount used */
+	const char *text;      /* the particulars, such as the limit and the amount used */
+	const char *aftermath; /* what its owner should know of its staged files */
+	bool is_staged_out;
 };
 
 enum wait_cause {
@@ -190,6 +192,7 @@ struct job {
 	int64_t setbacks;	/* times in a row that a prologue sent it back */
 	const char *shunned;	/* the node that last sent it back unstarted */
 	bool deleted_by_owner;
+	int64_t deletions; /* times that it was asked for while it was placed */
 	int64_t session;
 	int64_t signal_count;
 	struct int_list signals; /* the last few that were sent */

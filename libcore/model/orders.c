@@ -25,11 +25,11 @@ SCHEMA(launch, VALUE(1, launch, cookie), VALUE(2, launch, script), VALUES(3, lau
        VALUE(34, launch, may_use_cgroup), VALUE(35, launch, start_folder), VALUE(36, launch, input),
        VALUES(37, launch, script_arguments), CHOICE(38, launch, stop_style, STOP_STYLE_COUNT),
        VALUE(39, launch, soft_walltime), VALUE(50, launch, script_variable),
-       VALUE(51, launch, scratch_variable));
+       VALUE(51, launch, scratch_variable), RECORD(52, launch, staging, staging));
 
 SCHEMA(control, VALUE(1, control, stop), VALUE(2, control, suspended), VALUE(3, control, walltime),
        VALUE(4, control, cpu_time), VALUE(5, control, signal_count), VALUES(6, control, signals),
-       VALUE(7, control, cpu_elsewhere_ms));
+       VALUE(7, control, cpu_elsewhere_ms), VALUE(8, control, deletions));
 
 SCHEMA(order, RECORD(1, order, job, job_id), VALUE(2, order, attempt),
        RECORD(3, order, control, control), VALUE(4, order, launch));

@@ -13,6 +13,7 @@
 #include "libcore/model/inspection.h"
 #include "libcore/model/job.h"
 #include "libcore/model/node.h"
+#include "libcore/model/staging.h"
 
 #define AGENT_PROTOCOL 1
 #define HEARTBEAT_MS 10000
@@ -83,6 +84,7 @@ struct launch {
 	struct text_list script_arguments;
 	enum stop_style stop_style;
 	int64_t soft_walltime;
+	struct staging staging;
 };
 
 /* What may change while a job runs. */
@@ -90,6 +92,7 @@ struct control {
 	bool stop, suspended;
 	int64_t walltime, cpu_time;
 	int64_t cpu_elsewhere_ms; /* on its other nodes, if it has a limit */
+	int64_t deletions;	  /* one more interrupts the stage-out */
 	int64_t signal_count;
 	struct int_list signals; /* the last few */
 };

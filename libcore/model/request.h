@@ -86,6 +86,7 @@ enum {
 	GIVEN_UMASK = 1 << 7,
 	GIVEN_MAIL = 1 << 8,
 	GIVEN_STOP_STYLE = 1 << 9,
+	GIVEN_STAGING = 1 << 20,
 };
 
 enum request_kind {

@@ -11,7 +11,7 @@
  *     status    struct claim_state, rewritten while it runs
  *     owed      empty; there from before the result until the epilogue is started
  *     result     struct claim_state, durable, written when its last process is gone; the
- *               epilogue and the cleaning up come after, under the lock
+ *               stage-out, the epilogue and the cleaning up come after, under the lock
  *
  * With the lock free: `result` means ended, `started` alone means lost, and neither means that
  * nothing has run. Nothing of the owner's is here; that is in the workspace.

@@ -10,6 +10,7 @@
 #include "libcore/node/cgroup.h"
 #include "libcore/node/door.h"
 #include "libcore/node/owner.h"
+#include "libcore/node/stage.h"
 #include "libcore/node/watch.h"
 
 #include <errno.h>
@@ -189,13 +190,21 @@ static void run_job(struct shepherd *shepherd, bool shared, struct error *err)
 		return;
 	shepherd->state.epilogue = job_hook(shepherd, HOOK_EPILOGUE);
 	if (!record_start(shepherd, err) ||
-	    (prepare(shepherd, err) && is_wanted(shepherd, &control, err) &&
+	    (prepare(shepherd, err) && stage_in(shepherd) && is_wanted(shepherd, &control, err) &&
 	     !watch_job(shepherd, &control, err)))
 		BEST_EFFORT(blame_node(shepherd, err));
 	fd_close(&shepherd->door);
 }
 
-static void tell_owner(struct shepherd *shepherd)
+static void tell_owner(struct shepherd *shepherd, const struct buf *lines)
+{
+	if (lines->size && *shepherd->launch.output &&
+	    shepherd->state.run.progress != PROGRESS_REFUSED)
+		start_append_error(shepherd->arena, &shepherd->plan, buf_text(lines));
+}
+
+/* True if it has added to the result. */
+static bool settle_files(struct shepherd *shepherd)
 {
 	const struct run_status *run = &shepherd->state.run;
 	const struct launch *launch = &shepherd->launch;
@@ -215,8 +224,12 @@ static void tell_owner(struct shepherd *shepherd)
 			   launch->role == ROLE_SISTER ?
 				   arena_printf(arena, " (on %s)", process_host(arena)) :
 				   "");
-	if (lines.size && *launch->output && run->progress != PROGRESS_REFUSED)
-		start_append_error(arena, &shepherd->plan, buf_text(&lines));
+	/* First, as the error file may be among those that are staged out. */
+	tell_owner(shepherd, &lines);
+	struct buf trouble = { .arena = arena };
+	bool staged = stage_out(shepherd, lines.size > 0, &trouble);
+	tell_owner(shepherd, &trouble);
+	return staged;
 }
 
 /* A full disk must not lose a week's result: keep trying for as long as anyone can want it. */
@@ -255,8 +268,8 @@ static bool tend(struct shepherd *shepherd, bool shared, struct error *err)
 		BEST_EFFORT(mknod(claim_file(arena, shepherd->claim, "owed"), S_IFREG | 0600, 0));
 	bool recorded = claim_conclude(arena, shepherd->claim, &shepherd->state, err);
 	/* With no owner found, there is nobody to write as. */
-	if (!shared || shepherd->workspace.owner)
-		tell_owner(shepherd);
+	if ((!shared || shepherd->workspace.owner) && settle_files(shepherd))
+		recorded = claim_conclude(arena, shepherd->claim, &shepherd->state, err);
 	run_epilogue(shepherd);
 	claim_clean_up(arena, &shepherd->state);
 	return (recorded && !*shepherd->state.run.remark) || record_end(shepherd, err);

@@ -16,7 +16,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define BASIC_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_SHELL "/bin/sh"
 #define APPEND_PATIENCE_MS 5000
 
@@ -30,7 +29,7 @@ struct entry {
 SCHEMA(entry, VALUES(1, entry, command), VALUES(2, entry, variables), VALUE(3, entry, folder),
        VALUE(4, entry, path), VALUE(5, entry, umask));
 
-static const char *home_folder(struct arena *arena, const struct launch *launch)
+const char *start_home(struct arena *arena, const struct launch *launch)
 {
 	const char *submitted = variable_get(&launch->defaults, "HOME");
 
@@ -52,7 +51,7 @@ static const char *own_shell(struct arena *arena)
 
 static const char *start_folder(struct arena *arena, const struct launch *launch)
 {
-	const char *home = home_folder(arena, launch);
+	const char *home = start_home(arena, launch);
 
 	return *launch->start_folder ? path_within(arena, home, launch->start_folder) : home;
 }
@@ -273,7 +272,7 @@ static struct entry describe_entry(struct arena *arena, const struct start_plan 
 	};
 
 	*base = launch->defaults;
-	variable_set(arena, base, "HOME", home_folder(arena, launch));
+	variable_set(arena, base, "HOME", start_home(arena, launch));
 	variable_set(arena, base, "USER", process_user(arena));
 	variable_set(arena, base, "LOGNAME", process_user(arena));
 	variable_set(arena, base, "SHELL", own_shell(arena));

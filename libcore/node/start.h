@@ -11,6 +11,8 @@
 
 #include "libcore/node/workspace.h"
 
+#define BASIC_PATH "/usr/local/bin:/usr/bin:/bin"
+
 /* Names the variables in which a visitor's value gives way to the node's. */
 #define NODE_VARIABLES "TICKQ_NODE_VARIABLES"
 
@@ -23,6 +25,9 @@ struct start_plan {
 
 /* The CPUs to confine the job to. None, on a node that is configured with more than it has. */
 struct int_list start_cpus(struct arena *arena, const struct launch *launch);
+
+/* For a process that has become the owner. */
+const char *start_home(struct arena *arena, const struct launch *launch);
 
 /* These return only on failure. The second runs tickq-attach for the visitor on that socket. */
 void start_script(struct arena *arena, const struct start_plan *plan, struct error *err);

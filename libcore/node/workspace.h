@@ -6,6 +6,7 @@
  *     NAME/     its TMPDIR
  *     entry     the last step of the start, while the login profile is read
  *     note      what the job says of itself
+ *     staged    what the stage-in has made
  *     failure   why that step failed
  */
 #ifndef TICKQ_NODE_WORKSPACE_H

@@ -5,6 +5,7 @@
 #include "libcore/service/amend.h"
 #include "spool/change.h"
 #include "spool/depend.h"
+#include "spool/jobs.h"
 #include "spool/site.h"
 
 #include <signal.h>
@@ -68,13 +69,23 @@ static bool abandon(struct txn *txn, struct call *call, struct job *job, struct 
 		       txn->now_ms, err);
 }
 
+/* Even a job that is being deleted hears of it, as it may be copying its files out. */
+static bool count_deletion(struct txn *txn, struct call *call, struct job *job, struct error *err)
+{
+	if (!job_is_placed(job))
+		return for_live_tasks(txn, call, job, count_deletion, err);
+	job->deletions++;
+	return job_store(txn, job, err);
+}
+
 static bool delete_job(struct txn *txn, struct call *call, struct job *job, struct error *err)
 {
 	const struct request *request = &call->request;
 
 	job->deleted_by_owner = text_is(job->owner, call->caller);
 	if (job->state != JOB_FINISHED &&
-	    !job_stop(txn, job, arena_printf(txn->arena, "deleted by %s", call->caller), err))
+	    (!count_deletion(txn, call, job, err) ||
+	     !job_stop(txn, job, arena_printf(txn->arena, "deleted by %s", call->caller), err)))
 		return false;
 	if (request->force && job->state != JOB_FINISHED && !abandon(txn, call, job, err))
 		return false;
@@ -163,6 +174,8 @@ static const char *fixed_at_start(const struct submission *wanted)
 	if (*detail->output.path || *detail->error.path || *detail->keep ||
 	    wanted->given & (GIVEN_JOIN | GIVEN_UMASK))
 		return "output files";
+	if (wanted->given & GIVEN_STAGING)
+		return "staged files, sandbox and run count";
 	if (wanted->given & (GIVEN_NOT_BEFORE | GIVEN_DEPENDENCIES))
 		return "start time and dependencies";
 	return *detail->shell || *detail->group || *wanted->project || *wanted->queue ?

@@ -3,6 +3,7 @@
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/launch.h"
 #include "libcore/dialect/pbs/layouts.h"
+#include "libcore/dialect/pbs/staging.h"
 #include "libcore/dialect/pbs/words.h"
 
 static void add_date(struct attributes *list, const char *name, int64_t date)
@@ -178,16 +179,16 @@ struct attributes pbs_job_attributes(struct arena *arena, const struct job_view 
 		attribute_add_int(list, "session_id", job->session);
 	attribute_add_text(list, "Shell_Path_List", detail->shell);
 	if (job->slots.n)
-		attribute_add(list, "jobdir",
-			      text_or(variable_get(&detail->variables, "PBS_O_HOME"), ""));
+		attribute_add(list, "jobdir", pbs_job_folder(list->arena, view));
+	pbs_add_staging(list, view);
 	attribute_add_int(list, "substate", pbs_substate(job, reply->now));
 	add_variables(list, view);
 	attribute_add_text(list, "comment", pbs_comment(arena, view, reply));
 	add_date(list, "etime", job->eligible);
 	if (detail->umask != 077)
 		attribute_add(list, "umask", arena_printf(arena, "%o", (unsigned)detail->umask));
-	if (job->slots.n)
-		attribute_add_int(list, "run_count", job->reruns + 1);
+	if (pbs_run_count(view))
+		attribute_add_int(list, "run_count", pbs_run_count(view));
 	if (job->state == JOB_FINISHED)
 		attribute_add_int(list, "Exit_status", pbs_exit_status(job));
 	attribute_add_text(list, "Submit_arguments", text_join(arena, &detail->arguments, " "));

@@ -4,6 +4,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/ge/launch.h"
+#include "libcore/dialect/pbs/staging.h"
 #include "libcore/model/node.h"
 
 #include <limits.h>
@@ -306,6 +307,7 @@ void pbs_prepare_launch(struct arena *arena, const struct job_view *view, const 
 	add_node_file(arena, view, launch);
 	if (!view->job->interactive)
 		choose_streams(arena, view, launch);
+	pbs_prepare_staging(arena, view, launch);
 	launch->folder_variable = "PBS_JOBDIR";
 	launch->cookie = arena_printf(arena, "PBS_JOBCOOKIE=%s", noise);
 	launch->scratch_name =

@@ -9,6 +9,9 @@ dialect_launch_fn pbs_prepare_launch;
 /* Whether the variable describes one job, and so must not pass from it to another under -V. */
 bool pbs_is_job_variable(const char *assignment);
 
+/* Replaces variables, ~/ and ^array_index^. */
+const char *pbs_expand_path(struct arena *arena, const struct job_view *view, const char *path);
+
 enum stream_kind { STREAM_OUTPUT, STREAM_ERROR };
 
 /*

@@ -5,6 +5,7 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/pbs/staging.h"
 #include "libcore/dialect/pbs/values.h"
 #include "libcore/dialect/pbs/words.h"
 #include "libcore/model/letter.h"
@@ -245,11 +246,12 @@ static bool ignore_checkpoint(void *settings, const char *value, struct error *e
 	       notice(settings, "-c has no effect: tickq makes no checkpoints");
 }
 
-static bool ignore_removal(void *settings, const char *value, struct error *err)
+static bool set_removal(void *context, const char *value, struct error *err)
 {
-	return text_only(value, "oe") ?
-		       notice(settings, "-R has no effect: output files are kept") :
-		       expected('R', value, "o, e or oe", err);
+	struct pbs_settings *settings = context;
+
+	return pbs_set_staging(settings->arena, &settings->submission, TRAIT_REMOVE, value, err) ||
+	       illegal('R', err);
 }
 
 static bool ignore_display(void *settings, const char *value, struct error *err)
@@ -315,21 +317,48 @@ static bool set_attribute(struct pbs_settings *settings, const char *name, const
 		submission->detail.group = value;
 		return true;
 	}
-	if (text_is(name, "stagein") || text_is(name, "stageout"))
-		return fail(err, ERROR_VALUE,
-			    "this tickq does not stage files (%s); copy them in the script", name);
-	if (text_is(name, "sandbox") || text_is(name, "run_count") || text_is(name, "x"))
+	if (pbs_is_staging_attribute(name))
+		return pbs_set_staging(settings->arena, submission, name, value, err);
+	if (text_is(name, "x"))
 		return notice(settings, arena_printf(settings->arena, "-W %s has no effect", name));
 	return fail(err, ERROR_VALUE,
-		    "\"%.80s\" is none of depend, block, umask, max_run_subjobs and group_list",
+		    "\"%.80s\" is none of depend, block, umask, max_run_subjobs, group_list, "
+		    "stagein, stageout, sandbox and run_count",
 		    name);
+}
+
+static bool continues_list(const char *list, const char *piece, const char *name)
+{
+	return list[strlen(list) - 1] == '\\' || !strchr(piece, '=') ||
+	       (strchr(piece, '@') && strchr(piece, ':') && !pbs_is_transfer_list(name) &&
+		!text_is(name, "depend"));
+}
+
+/* Splits at commas, but keeps a list of transfers whole: their paths may hold = too. */
+static struct text_list split_attributes(struct arena *arena, const char *text)
+{
+	struct text_list pieces = text_split(arena, text, ','), items = { 0 };
+	bool in_list = false;
+
+	list_each (piece, &pieces) {
+		const char *name = arena_text(arena, *piece, strcspn(*piece, "="));
+
+		if (in_list && items.n && continues_list(items.at[items.n - 1], *piece, name)) {
+			items.at[items.n - 1] =
+				arena_printf(arena, "%s,%s", items.at[items.n - 1], *piece);
+			continue;
+		}
+		in_list = pbs_is_transfer_list(name);
+		list_add(arena, &items, *piece);
+	}
+	return items;
 }
 
 /* In NAME=VALUE[,...], an item with no = goes on with the value before it. */
 static bool set_attributes(void *context, const char *value, struct error *err)
 {
 	struct pbs_settings *settings = context;
-	struct text_list items = text_split(settings->arena, value, ',');
+	struct text_list items = split_attributes(settings->arena, value);
 	const char *name = NULL;
 
 	list_each (item, &items) {
@@ -401,10 +430,12 @@ const struct option pbs_job_options[] = {
 	{ "-P", "PROJECT", "the project whose share the job uses", SETTING(submission.project) },
 	{ "-r", "y|n", "whether it may run again if its node restarts",
 	  APPLIED_BY(set_rerunnable) },
-	{ "-R", "STREAMS", NULL, APPLIED_BY(ignore_removal) },
+	{ "-R", "o|e|oe|n", "remove these output files if the job succeeds",
+	  APPLIED_BY(set_removal) },
 	{ "-S", "SHELL", "the interpreter of the script", APPLIED_BY(set_shell) },
 	{ "-u", "USER", NULL, APPLIED_BY(set_user) },
-	{ "-W", "NAME=VALUE", "depend=afterok:JOB, umask=022, max_run_subjobs=N; qsub: block=true",
+	{ "-W", "NAME=VALUE",
+	  "depend=afterok:JOB, umask=022, stagein=FILE@HOST:FILE...; qsub: block=true",
 	  APPLIED_BY(set_attributes) },
 	{ 0 },
 };

@@ -3,6 +3,7 @@
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/pbs/staging.h"
 #include "libcore/model/explain.h"
 #include "libcore/model/parts.h"
 
@@ -140,6 +141,8 @@ const char *pbs_comment(struct arena *arena, const struct job_view *view, const 
 {
 	const char *status = status_sentence(arena, view, reply);
 
+	if (*pbs_staging_sentence(view))
+		status = arena_printf(arena, "%s; %s", status, pbs_staging_sentence(view));
 	if (!view->detail->notices.n)
 		return status;
 	return arena_printf(arena, "%s (notice: %s)", status,
