@@ -1,6 +1,7 @@
 #include "cmd/cli.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/selection.h"
+#include "libcore/dialect/torque/layouts.h"
 
 struct settings {
 	struct pbs_filter filter;
@@ -27,11 +28,16 @@ static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct settings *settings = context;
 	struct pbs_filter *filter = &settings->filter;
+	const char *states = text_or(filter->states, "");
+	bool history = settings->history || settings->finished || strchr(states, 'F');
+	/* Those who ask in OpenPBS's way do not expect completed jobs unasked. */
+	bool is_torque = strchr(states, 'C') || (cli->dialect == DIALECT_TORQUE && !history &&
+						 !filter->arrays_only && !strpbrk(states, "BX"));
 	struct request request = {
 		.kind = REQUEST_LIST,
 		.users = pbs_parse_users(&cli->arena, settings->users),
-		.history = settings->history || settings->finished ||
-			   (filter->states && strchr(filter->states, 'F')),
+		.history = history,
+		.recent = is_torque,
 		.tasks = filter->tasks,
 	};
 	struct reply reply;
@@ -39,9 +45,9 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	if (cli->operands.words.n)
 		return fail(err, ERROR_USAGE, "\"%.80s\" is not an option",
 			    cli->operands.words.at[0]);
-	if (filter->states && !text_only(filter->states, "BEFHMQRSTUWX"))
+	if (filter->states && !text_only(filter->states, "BCEFHMQRSTUWX"))
 		return fail(err, ERROR_USAGE,
-			    "illegal -s value: \"%.80s\" must be letters from BEFHQRSWX",
+			    "illegal -s value: \"%.80s\" must be letters from BCEFHQRSWX",
 			    filter->states);
 	if (settings->finished)
 		filter->states = "FX";
@@ -49,8 +55,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		list_add(&cli->arena, &request.queues,
 			 arena_text(&cli->arena, settings->queue, strcspn(settings->queue, "@")));
 	return cli_call(cli, &request, &reply, err) &&
-	       pbs_show_jobs(&reply, filter, &(struct pbs_style){ .layout = LAYOUT_IDS }, &cli->out,
-			     err);
+	       (is_torque ? torque_show_jobs : pbs_show_jobs)(
+		       &reply, filter, &(struct pbs_style){ .layout = LAYOUT_IDS }, &cli->out, err);
 }
 
 int main(int argc, char **argv)

@@ -99,3 +99,42 @@ $(printf '%-23s %-11.11s %-8s %s' "$id" "$(id -un)" "$queue" 'a_name_that_is_t  
 	# shellcheck disable=SC2154 # assert_refused sets it
 	[[ $stderr == Version:*tickq*$'\nCommit: '* && $stderr != *PBSPro* ]]
 }
+
+@test "pbsnodes has TORQUE's attributes, as text and as XML" {
+	id=$(qsub -l nodes=1:ppn=3,mem=1gb -- sleep 100)
+	wait_for_state 1 R
+	assert_equal "$(torque pbsnodes -a)" "localhost
+     state = free
+     power_state = Running
+     np = 4
+     properties = fast,big
+     ntype = cluster
+     jobs = 0-2/$id
+     status = opsys=linux,totmem=8388608kb,availmem=7340032kb,physmem=8388608kb,ncpus=4,jobs=$id"
+	qsub -- sleep 100
+	wait_for_state 2 R
+	pbsnodes -N '<a & b>' localhost
+	assert_equal "$(pbsnodes -x | xml 'Node/*' | sed -n '1,2p;$p' | xargs)" 'localhost job-exclusive <a & b>'
+	assert_equal "$(pbsnodes -x :big | xml Node/name) $(pbsnodes -x :absent)" 'localhost <Data></Data>'
+	assert_equal "$(torque pbsnodes -aS -F json | jq -r .nodes.localhost.State)" job-busy
+	assert_refused 2 'do not go with' pbsnodes -xS
+}
+
+@test "pbsnodes -l picks nodes by state" {
+	listed() { for state in active all busy down free offline unknown up; do [ -z "$(pbsnodes -l "$state")" ] || echo "$state"; done | xargs; }
+	qsub -- sleep 100
+	wait_for_state 1 R
+	assert_equal "$(listed)$(torque pbsnodes -l)" 'active all free up'
+	pbsnodes -o -N 'new disk' localhost
+	assert_equal "$(listed)" 'active all offline'
+	assert_equal "$(torque pbsnodes -l)" 'localhost            offline'
+	assert_equal "$(pbsnodes -ln)" 'localhost            offline                    new disk'
+	pbsnodes -N n localhost
+	assert_equal "$(pbsnodes -ln)" 'localhost            offline'
+}
+
+@test "qselect knows the state C" {
+	done=$(qsub -W block=true -- true) held=$(qsub -h -- true)
+	assert_equal "$(qselect -s C) $(qselect)" "$done $held"
+	assert_equal "$(torque qselect | xargs) $(torque qselect -s EHRT) $(torque qselect -H)" "$done $held $held $done"
+}

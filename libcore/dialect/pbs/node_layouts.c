@@ -2,87 +2,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/layouts.h"
-#include "libcore/dialect/pbs/words.h"
-#include "libcore/model/parts.h"
-
-struct occupancy {
-	struct amount booked;
-	bool exclusive;
-	int64_t suspended;
-	struct text_list jobs, numbers; /* each job's id, with and without the server */
-	struct buf cores;		/* ID/CORE, for each core */
-};
-
-static struct occupancy occupancy_of(struct arena *arena, const struct reply *reply,
-				     const char *node)
-{
-	struct occupancy found = { .cores.arena = arena };
-
-	list_each (job, &reply->jobs) {
-		const char *id = NULL;
-
-		list_each (slot, &job->slots) {
-			if (!text_is(slot->node, node) || !part_holds_slot(job, slot))
-				continue;
-			id = job_label(arena, job, reply->server);
-			amount_add(&found.booked, slot_amount(slot), 1);
-			list_each (core, &slot->cores)
-				buf_join(&found.cores, ", ",
-					 arena_printf(arena, "%s/%" PRId64, id, *core));
-		}
-		if (!id)
-			continue;
-		list_add(arena, &found.jobs, id);
-		list_add(arena, &found.numbers, job_label(arena, job, ""));
-		found.exclusive |= job->resources.exclusive;
-		found.suspended += job->state == JOB_SUSPENDED;
-	}
-	return found;
-}
-
-static bool is_silent(const struct node_view *node)
-{
-	return node->record.down_since || !node->record.detected.cores;
-}
-
-static bool is_troubled(const struct node_view *node)
-{
-	return is_silent(node) || node->record.offline || text_given(node->record.premises.unfit);
-}
-
-static const char *state_of(struct arena *arena, const struct node_view *node,
-			    const struct occupancy *use)
-{
-	struct buf states = { .arena = arena };
-
-	if (is_silent(node))
-		buf_puts(&states, node->record.down_since ? "down" : "state-unknown");
-	else if (text_given(node->record.premises.unfit))
-		buf_puts(&states, "down");
-	else if (use->exclusive || use->booked.cores >= node->capacity.cores)
-		buf_puts(&states, use->exclusive ? "job-exclusive" : "job-busy");
-	if (node->record.offline)
-		buf_join(&states, ",", "offline");
-	return text_or(buf_text(&states), "free");
-}
-
-static const char *comment_of(struct arena *arena, const struct node_view *node)
-{
-	const struct node_record *record = &node->record;
-	struct buf comment = { .arena = arena };
-
-	buf_puts(&comment, record->comment);
-	if (record->down_since)
-		buf_join(&comment, "; ",
-			 arena_printf(arena, "since %s, %s",
-				      format_time(arena, PBS_DATE_LAYOUT, record->down_since),
-				      record->trouble));
-	else if (text_given(record->premises.unfit))
-		buf_join(&comment, "; ", record->premises.unfit);
-	else if (is_silent(node) && !record->offline)
-		buf_join(&comment, "; ", "not contacted yet by sched");
-	return buf_text(&comment);
-}
+#include "libcore/dialect/pbs/occupancy.h"
 
 static struct attributes full_attributes(struct arena *arena, const struct node_view *node,
 					 const struct occupancy *use)
@@ -92,7 +12,7 @@ static struct attributes full_attributes(struct arena *arena, const struct node_
 
 	attribute_add_text(&list, "Mom", text_or(settings->address, settings->name));
 	attribute_add(&list, "ntype", "PBS");
-	attribute_add(&list, "state", state_of(arena, node, use));
+	attribute_add(&list, "state", pbs_node_state(arena, node, use));
 	attribute_add_int(&list, "pcpus",
 			  node->record.detected.cores ? node->record.detected.cores :
 							node->capacity.cores);
@@ -118,7 +38,7 @@ static struct attributes full_attributes(struct arena *arena, const struct node_
 	attribute_add(&list, "resources_assigned.mem", format_kilobytes(arena, use->booked.memory));
 	attribute_add_int(&list, "resources_assigned.ncpus", use->booked.cores);
 	attribute_add_int(&list, "resources_assigned.ngpus", use->booked.gpus);
-	attribute_add_text(&list, "comment", comment_of(arena, node));
+	attribute_add_text(&list, "comment", pbs_node_comment(arena, node));
 	attribute_add(&list, "sharing", "default_shared");
 	return list;
 }
@@ -126,7 +46,7 @@ static struct attributes full_attributes(struct arena *arena, const struct node_
 struct attributes pbs_node_attributes(struct arena *arena, const struct reply *reply,
 				      const struct node_view *node)
 {
-	struct occupancy use = occupancy_of(arena, reply, node->record.settings.name);
+	struct occupancy use = pbs_occupancy(arena, reply, node->record.settings.name);
 
 	return full_attributes(arena, node, &use);
 }
@@ -142,7 +62,7 @@ static void show_summary(struct arena *arena, const struct node_view *node,
 			 const struct occupancy *use, bool as_json, struct json *json)
 {
 	bool small = node->capacity.memory < GIB;
-	const char *name = node->record.settings.name, *state = state_of(arena, node, use);
+	const char *name = node->record.settings.name, *state = pbs_node_state(arena, node, use);
 	const char *memory = free_of(arena, node->capacity.memory, use->booked.memory,
 				     small ? MIB : GIB, small ? "mb" : "gb");
 	const char *cores = free_of(arena, node->capacity.cores, use->booked.cores, 1, "");
@@ -176,7 +96,7 @@ static void show_node(const struct reply *reply, const struct node_view *node,
 {
 	struct buf *out = json->out;
 	const char *name = node->record.settings.name;
-	struct occupancy use = occupancy_of(out->arena, reply, name);
+	struct occupancy use = pbs_occupancy(out->arena, reply, name);
 	struct attributes list = full_attributes(out->arena, node, &use);
 
 	if (style->summary) {
@@ -184,8 +104,8 @@ static void show_node(const struct reply *reply, const struct node_view *node,
 	} else if (style->json) {
 		attributes_as_json(&list, name, json);
 	} else if (style->troubled) {
-		buf_printf(out, "%-20s %s ", name, state_of(out->arena, node, &use));
-		display_escaped(out, comment_of(out->arena, node));
+		buf_printf(out, "%-20s %s ", name, pbs_node_state(out->arena, node, &use));
+		display_escaped(out, pbs_node_comment(out->arena, node));
 		buf_char(out, '\n');
 	} else {
 		buf_printf(out, "%s\n", name);
@@ -206,7 +126,7 @@ void pbs_show_nodes(const struct reply *reply, const struct pbs_node_style *styl
 			      "--------------- --------------- ------ ----- ------ ------------ "
 			      "------- ------- ------- -------\n");
 	list_each (node, &reply->nodes)
-		if (!style->troubled || is_troubled(node))
+		if (!style->troubled || pbs_node_is_troubled(node))
 			show_node(reply, node, style, &json);
 	if (style->json)
 		pbs_json_end(&json);
