@@ -1,4 +1,4 @@
-#include "cmd/cli.h"
+#include "cmd/ge/control.h"
 #include "libcore/dialect/pbs/selection.h"
 
 int main(int argc, char **argv)
@@ -10,6 +10,8 @@ int main(int argc, char **argv)
 		.options = { pbs_hold_options },
 		.needs_operands = true,
 		.run = cli_call_on_operands,
+		.tell = ge_control_tell,
+		.ge_form = &ge_qhold_form,
 	};
 	struct request settings = { .kind = REQUEST_HOLD, .holds = HOLD_USER };
 

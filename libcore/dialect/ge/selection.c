@@ -102,11 +102,13 @@ bool ge_selection_narrow(struct arena *arena, struct ge_selection *selection, co
 
 struct request ge_selection_request(struct arena *arena, const struct ge_selection *selection)
 {
-	struct request request = { .kind = REQUEST_LIST };
+	struct request request = { .kind = REQUEST_LIST,
+				   .own = selection->caller && !selection->users.n };
 	bool needs_all = false;
 
 	list_each (item, &selection->items) {
 		request.tasks |= item->tasks.n > 0;
+		request.own &= item->is_name;
 		needs_all |= item->is_name;
 	}
 	list_each (item, &selection->items)
@@ -136,11 +138,13 @@ static struct ge_match_list families(struct arena *arena, const struct job_list 
 {
 	struct ge_match_list all = { 0 };
 
+	if (!list_reserve(arena, &all, jobs->n) || !all.at)
+		return all;
 	list_each (job, jobs) {
 		struct ge_match *last = all.n ? &all.at[all.n - 1] : NULL;
 
 		if (!job_is_task(job) && job->state != JOB_FINISHED)
-			list_add(arena, &all, (struct ge_match){ NULL, job, { .at = job + 1 } });
+			all.at[all.n++] = (struct ge_match){ NULL, job, { .at = job + 1 } };
 		else if (last && last->job->id.number == job->id.number)
 			last->records.n++;
 	}

@@ -1,0 +1,147 @@
+#include "cmd/ge/control.h"
+
+/* An option, with the list that follows it. */
+struct task {
+	struct ge_order order;
+};
+
+struct settings {
+	struct cli *cli;
+	struct LIST_OF(struct task) tasks;
+	size_t operands_taken;
+	bool force;
+};
+
+static bool refuse_queues(void *settings, const char *value, struct error *err)
+{
+	(void)settings;
+	return fail(err, ERROR_VALUE,
+		    "%.80s: tickq does not suspend, reschedule or clear a queue; name its jobs "
+		    "(qstat -q lists them), or take a node out with pbsnodes -o",
+		    value);
+}
+
+static bool take_word(struct settings *settings, const char *word, struct error *err)
+{
+	struct arena *arena = &settings->cli->arena;
+
+	if (!settings->tasks.n)
+		return fail(err, ERROR_USAGE, "put an option, such as -cj, before %.80s", word);
+	struct task *task = &settings->tasks.at[settings->tasks.n - 1];
+
+	return !char_in(*word, DIGITS) && strchr(word, '@') ?
+		       refuse_queues(settings, word, err) :
+		       ge_selection_add(arena, &task->order.selection, word, err);
+}
+
+static bool take_operands(struct settings *settings, struct error *err)
+{
+	const struct text_list *words = &settings->cli->operands.words;
+
+	while (settings->operands_taken < words->n)
+		if (!take_word(settings, words->at[settings->operands_taken++], err))
+			return false;
+	return true;
+}
+
+static bool begin(struct settings *settings, struct task task, const char *first, struct error *err)
+{
+	if (!take_operands(settings, err))
+		return false;
+	list_add(&settings->cli->arena, &settings->tasks, task);
+	return take_word(settings, first, err);
+}
+
+static bool clear(void *settings, const char *value, struct error *err)
+{
+	return begin(settings, (struct task){ .order.deed = GE_CLEAR }, value, err);
+}
+
+static bool suspend(void *settings, const char *value, struct error *err)
+{
+	return begin(settings, (struct task){ .order.deed = GE_SUSPEND }, value, err);
+}
+
+static bool resume(void *settings, const char *value, struct error *err)
+{
+	return begin(settings, (struct task){ .order.deed = GE_RESUME }, value, err);
+}
+
+static bool rerun(void *settings, const char *value, struct error *err)
+{
+	return begin(settings, (struct task){ .order.deed = GE_RERUN }, value, err);
+}
+
+static bool narrow(void *context, const char *value, struct error *err)
+{
+	struct settings *settings = context;
+
+	return take_operands(settings, err) &&
+	       ge_selection_narrow(
+		       &settings->cli->arena,
+		       settings->tasks.n ?
+			       &settings->tasks.at[settings->tasks.n - 1].order.selection :
+			       &(struct ge_selection){ 0 },
+		       value, err);
+}
+
+static const struct option options[] = {
+	{ "-cj", "JOBS", "clear the error state", APPLIED_BY(clear) },
+	{ "-sj", "JOBS", "suspend", APPLIED_BY(suspend) },
+	{ "-usj", "JOBS", "resume", APPLIED_BY(resume) },
+	{ "-rj", "JOBS", "stop, and queue again", APPLIED_BY(rerun) },
+	{ "-c", "JOBS", "the same as -cj", APPLIED_BY(clear) },
+	{ "-s", "JOBS", "the same as -sj", APPLIED_BY(suspend) },
+	{ "-us", "JOBS", "the same as -usj", APPLIED_BY(resume) },
+	{ "-r", "JOBS", "the same as -rj", APPLIED_BY(rerun) },
+	{ "-t", "TASKS", "only these tasks of the job before it", APPLIED_BY(narrow) },
+	{ "-f", NULL, "with -rj, make the jobs rerunnable first", STORED_IN(settings, force) },
+	{ "-cq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
+	{ "-sq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
+	{ "-usq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
+	{ "-rq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
+	{ 0 },
+};
+
+static bool prepare(struct cli *cli, void *settings, struct error *err)
+{
+	(void)err;
+	((struct settings *)settings)->cli = cli;
+	return true;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+	struct settings *settings = context;
+
+	if (!take_operands(settings, err))
+		return false;
+	if (!settings->tasks.n)
+		return fail(err, ERROR_USAGE, "say what to do");
+	list_each (task, &settings->tasks) {
+		task->order.force = settings->force && task->order.deed == GE_RERUN;
+		if (settings->force && !task->order.force)
+			cli_warn("qmod", "-f has no effect, except with -rj");
+		if (!ge_control_carry_out(cli, &task->order, err) || !sink_flush(&cli->out, err))
+			return false;
+	}
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "qmod",
+		.usage = "[-f] OPTION LIST...",
+		.summary = "Clear, suspend, resume or rerun jobs.",
+		.options = { options },
+		.prepare = prepare,
+		.run = run,
+		.is_ge = true,
+		.report = ge_control_report,
+	};
+	struct settings settings = { 0 };
+
+	(void)argc;
+	return cli_main(&command, &settings, argv);
+}
