@@ -1,7 +1,12 @@
+#include "cmd/ge/qstat.h"
 #include "cmd/cli.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/selection.h"
 #include "libcore/dialect/torque/layouts.h"
+
+/* Of the options without a value: those that Grid Engine has too, and the rest. */
+#define SHARED_LETTERS "flqrst"
+#define PBS_LETTERS "1BCEGHJMQTaceinwx"
 
 struct settings {
 	struct pbs_style style;
@@ -141,6 +146,46 @@ static bool run(struct cli *cli, void *context, struct error *err)
 				&reply, &settings->filter, &settings->style, &cli->out, err);
 }
 
+/* The letters of the options, as PBS would read the words. */
+static const char *letters_of(struct cli *cli, bool *is_json)
+{
+	struct buf letters = { .arena = &cli->arena };
+	const struct text_list *words = &cli->arguments;
+
+	for (size_t i = 0; i < words->n; i++) {
+		const char *word = words->at[i];
+		size_t length = strcspn(word, "uF");
+
+		if (word[0] != '-' || word[1] == '-')
+			continue;
+		buf_add(&letters, word + 1, length - 1);
+		if (!word[length])
+			continue;
+		const char *value = word + length + 1;
+		if (!*value && i + 1 < words->n && *words->at[i + 1] != '-')
+			value = words->at[++i];
+		*is_json |=
+			word[length] == 'F' && (strcasestr(value, "json") || text_is(value, "dsv"));
+	}
+	return buf_text(&letters);
+}
+
+/* Only whether it is Grid Engine's: settle_dialect() tells the other two apart. */
+static enum dialect tell(struct cli *cli, enum dialect usual)
+{
+	bool is_json = false;
+
+	if (ge_qstat_is_meant(&cli->arguments))
+		return DIALECT_GE;
+	if (usual != DIALECT_GE)
+		return usual;
+	const char *letters = letters_of(cli, &is_json);
+	/* A mistyped word of Grid Engine's is not a cluster of PBS's letters. */
+	if (!text_only(letters, SHARED_LETTERS PBS_LETTERS))
+		return usual;
+	return is_json || strpbrk(letters, PBS_LETTERS) ? DIALECT_PBS : usual;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct command command = {
@@ -150,6 +195,8 @@ int main(int argc, char **argv)
 		.options = { options },
 		.run = run,
 		.torque_options = torque_options,
+		.tell = tell,
+		.ge_form = &ge_qstat,
 	};
 	struct settings settings = { 0 };
 

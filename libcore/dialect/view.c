@@ -4,6 +4,7 @@
 #include "libcore/base/text.h"
 
 #define JOBS_BETWEEN_FLUSHES 256
+#define FLUSH_SIZE ((size_t)(64 * KIB))
 
 struct walk {
 	struct sink *sink;
@@ -20,6 +21,14 @@ bool sink_flush(struct sink *sink, struct error *err)
 
 	buf_truncate(&sink->text, 0);
 	return ok;
+}
+
+bool sink_settle(struct sink *sink, struct arena *scratch, struct error *err)
+{
+	if (!arena_check(scratch, err))
+		return false;
+	arena_reuse(scratch);
+	return sink->text.size < FLUSH_SIZE || sink_flush(sink, err);
 }
 
 static bool show_one(struct walk *walk, const struct job *job, struct error *err)

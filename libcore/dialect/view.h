@@ -28,6 +28,9 @@ struct sink {
 
 MUST_CHECK bool sink_flush(struct sink *sink, struct error *err);
 
+/* Between two items: checks and empties `scratch`, and flushes if much has gathered. */
+MUST_CHECK bool sink_settle(struct sink *sink, struct arena *scratch, struct error *err);
+
 /*
  * Shows each job of the reply; with `tasks`, every task of an array after it, whether it has a
  * record or not. What `show` allocates in `scratch` does not outlast the call.

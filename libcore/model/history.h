@@ -23,6 +23,13 @@ struct past_job {
 	struct consumption used;
 	struct ending ending; /* without its text */
 	int64_t charged, refunded;
+	int64_t priority, reservation;
+
+	/* These are empty unless details were asked for. */
+	enum dialect dialect;
+	const char *account;
+	struct text_list traits;
+	struct resources resources;
 };
 
 struct history {

@@ -32,7 +32,8 @@ SCHEMA(request, CHOICE(1, request, kind, REQUEST_KIND_COUNT),
        VALUES(15, request, projects), VALUE(16, request, own), VALUE(17, request, own_projects),
        VALUE(18, request, everyone), VALUE(19, request, since), VALUE(20, request, until),
        RECORD(21, request, entry, posting), VALUE(22, request, carry_over),
-       RECORD(23, request, advice, advice_query), VALUE(30, request, recent));
+       RECORD(23, request, advice, advice_query), VALUE(30, request, recent),
+       VALUE(50, request, live_tasks_only), VALUE(51, request, successions));
 
 SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, subject),
        VALUE(3, failure, where), VALUE(4, failure, text));
@@ -58,6 +59,9 @@ SCHEMA(term_view, VALUE(1, term_view, name), VALUE(2, term_view, factor),
 SCHEMA(priority_view, RECORDS(1, priority_view, terms, term_view), VALUE(2, priority_view, total),
        VALUE(3, priority_view, place), VALUE(4, priority_view, in_line));
 
+SCHEMA(succession, VALUE(1, succession, job), VALUE(2, succession, successor),
+       VALUE(3, succession, by_task));
+
 SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, failures, failure),
        VALUES(4, reply, warnings), VALUE(5, reply, scheduler_trouble), RECORDS(6, reply, jobs, job),
        RECORDS(7, reply, details, job_detail), RECORDS(8, reply, events, event),
@@ -71,6 +75,6 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORD(23, reply, standing, standing_view), RECORDS(24, reply, entries, posting),
        RECORD(25, reply, advice, advice), RECORD(26, reply, chronicle, chronicle),
        RECORD(27, reply, history, history), RECORD(30, reply, summary, machine_summary),
-       VALUES(31, reply, changed), RECORD(32, reply, gaussian, gaussian_site),
-       RECORD(33, reply, fit, fit), RECORD(40, reply, house, house),
-       CHOICE(34, reply, dialect, DIALECT_COUNT));
+       VALUES(31, reply, changed), RECORDS(50, reply, successions, succession),
+       RECORD(32, reply, gaussian, gaussian_site), RECORD(33, reply, fit, fit),
+       RECORD(40, reply, house, house), CHOICE(34, reply, dialect, DIALECT_COUNT));

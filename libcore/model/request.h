@@ -137,10 +137,12 @@ struct request {
 	struct submission submission;
 	struct text_list names; /* of jobs, or of nodes; none means all */
 	struct text_list queues,
-		users;	     /* list the jobs in these queues; keep only those of these users */
-	bool history;	     /* list, or delete, finished jobs too */
-	bool recent;	     /* list those too that are named, or ended within keep_completed */
-	bool tasks, details; /* list the tasks of arrays; send each job's detail */
+		users;	      /* list the jobs in these queues; keep only those of these users */
+	bool history;	      /* list, or delete, finished jobs too */
+	bool recent;	      /* list those too that are named, or ended within keep_completed */
+	bool tasks, details;  /* list the tasks of arrays; send each job's detail */
+	bool live_tasks_only; /* of those, leave out the finished */
+	bool successions;     /* with details, say which jobs wait for each */
 	bool force;
 	int64_t holds, signal;
 	struct marking marking;
@@ -199,6 +201,13 @@ struct priority_view {
 	int64_t place, in_line;
 };
 
+/* A job that waits for another. */
+struct succession {
+	int64_t job, successor;
+	bool by_task;
+};
+struct succession_list LIST_OF(struct succession);
+
 struct reply {
 	const char *server;
 	enum dialect dialect; /* the site's */
@@ -211,10 +220,11 @@ struct reply {
 	/* With `tasks`, an array is followed by those of its tasks that have records. */
 	struct job_list jobs;
 	struct job_detail_list details; /* none, or one for each run of jobs with the same number */
-	struct slot_list would_start;	/* a dry run: where the job would start now, if it would */
-	struct event_list events;	/* of each job in turn, as many as its revision */
-	struct queue_list queues;	/* the default one first */
-	struct house house;		/* with the queues */
+	struct succession_list successions; /* if asked: from those jobs, ascending */
+	struct slot_list would_start; /* a dry run: where the job would start now, if it would */
+	struct event_list events;     /* of each job in turn, as many as its revision */
+	struct queue_list queues;     /* the default one first */
+	struct house house;	      /* with the queues */
 	struct node_view_list nodes;
 	struct door door; /* REQUEST_AWAIT: of an interactive job, once it is open */
 	struct share_view_list shares;

@@ -12,18 +12,41 @@ static const char *keep(struct call *call, const char *text)
 	return length ? arena_text(call->arena, text, length) : "";
 }
 
-/* The program that it ran; or else what qsub was given, which names the script. */
-static bool load_command(struct txn *txn, const struct call *call, const struct job *job,
-			 const char **command, struct error *err)
+/* Of its chunks, only their sizes. */
+static struct resources keep_resources(struct call *call, const struct resources *resources)
+{
+	struct resources kept = { .walltime = resources->walltime,
+				  .cpu_time = resources->cpu_time };
+
+	list_each (chunk, &resources->chunks)
+		list_add(call->arena, &kept.chunks,
+			 (struct chunk){ chunk->count, chunk->each, .host = "" });
+	list_each (counted, &resources->counted)
+		list_add(call->arena, &kept.counted,
+			 (struct counted){ keep(call, counted->name), counted->count });
+	call->text_kept += kept.chunks.n * sizeof *kept.chunks.at;
+	return kept;
+}
+
+static bool add_details(struct txn *txn, struct call *call, const struct job *job,
+			struct past_job *past, struct error *err)
 {
 	struct job_detail detail;
 
 	if (!detail_load(txn, job->id.number, &detail, err))
 		return false;
 	access_censor(call, job, &detail);
-	*command = arena_printf(
-		txn->arena, "%.*s", TEXT_LIMIT,
-		text_join(txn->arena, detail.program.n ? &detail.program : &detail.arguments, " "));
+	/* The program that it ran; or else what qsub was given, which names the script. */
+	past->command = keep(
+		call, arena_printf(txn->arena, "%.*s", TEXT_LIMIT,
+				   text_join(txn->arena,
+					     detail.program.n ? &detail.program : &detail.arguments,
+					     " ")));
+	past->dialect = detail.dialect;
+	past->account = keep(call, detail.account);
+	list_each (trait, &detail.traits)
+		list_add(call->arena, &past->traits, keep(call, *trait));
+	past->resources = keep_resources(call, &job->resources);
 	return true;
 }
 
@@ -53,12 +76,9 @@ static bool is_wanted(const struct call *call, const struct job *job)
 static bool add_job(struct txn *txn, const struct job *job, void *context, struct error *err)
 {
 	struct call *call = context;
-	const char *command = "";
 
 	if (!is_wanted(call, job))
 		return true;
-	if (call->request.details && !load_command(txn, call, job, &command, err))
-		return false;
 	struct text_list nodes = slots_nodes(txn->arena, &job->slots);
 	struct job shown = *job;
 	access_censor_note(call, &shown);
@@ -72,7 +92,8 @@ static bool add_job(struct txn *txn, const struct job *job, void *context, struc
 		.queue = keep(call, job->queue),
 		.jobtype = keep(call, job->bill.jobtype),
 		.nodes = keep(call, text_join(txn->arena, &nodes, ",")),
-		.command = keep(call, command),
+		.command = "",
+		.account = "",
 		.reason = keep(call, explain_ending(txn->arena, &shown)),
 		.has_note = text_given(shown.note),
 		.submitted = job->submitted,
@@ -84,7 +105,11 @@ static bool add_job(struct txn *txn, const struct job *job, void *context, struc
 		.ending = { job->ending.cause, job->ending.exit_code, job->ending.signal, "" },
 		.charged = job->bill.charged,
 		.refunded = job->bill.refunded,
+		.priority = job->priority,
+		.reservation = job->reservation,
 	};
+	if (call->request.details && !add_details(txn, call, job, &past, err))
+		return false;
 	past.amount.cores = job_cores(job);
 	list_add(call->arena, &call->reply.history.jobs, past);
 	call->reply.history.is_charging |= past.charged > 0;

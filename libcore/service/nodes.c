@@ -25,7 +25,8 @@ static void add_node(struct call *call, const struct node *node,
 
 	view.record.settings = (struct node){ .name = node->name,
 					      .address = node->address,
-					      .properties = node->properties };
+					      .properties = node->properties,
+					      .barred_queues = node->barred_queues };
 	view.capacity = node_capacity(node, view.record.detected, (struct amount){ 0 });
 	list_add(call->arena, &call->reply.nodes, view);
 }

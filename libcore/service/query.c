@@ -1,6 +1,8 @@
 /* The requests that only look: jobs, events and queues. */
+#include "libcore/base/namemap.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "libcore/service/access.h"
 #include "libcore/service/call.h"
 #include "spool/jobs.h"
@@ -11,11 +13,13 @@ static int by_id(const void *a, const void *b)
 	return job_id_compare(((const struct job *)a)->id, ((const struct job *)b)->id);
 }
 
-static bool add_tasks(struct txn *txn, int64_t number, struct job_list *jobs, struct error *err)
+static bool add_tasks(struct txn *txn, int64_t number, bool live_only, struct job_list *jobs,
+		      struct error *err)
 {
 	struct job_list family = { 0 };
 
-	if (!jobs_live(txn, number, &family, err) || !jobs_finished(txn, number, &family, err))
+	if (!jobs_live(txn, number, &family, err) ||
+	    (!live_only && !jobs_finished(txn, number, &family, err)))
 		return false;
 	list_sort(&family, by_id);
 	list_each (task, &family)
@@ -28,7 +32,8 @@ static bool add_job(struct txn *txn, struct call *call, const struct job *job, s
 {
 	list_add(txn->arena, &call->reply.jobs, *job);
 	return !call->request.tasks || !job_is_array(job) ||
-	       add_tasks(txn, job->id.number, &call->reply.jobs, err);
+	       add_tasks(txn, job->id.number, call->request.live_tasks_only, &call->reply.jobs,
+			 err);
 }
 
 /* A finished task stays in view for as long as its array does. */
@@ -141,6 +146,35 @@ static void trim_dependencies(struct job_list *jobs)
 	}
 }
 
+static int by_succession(const void *left, const void *right)
+{
+	const struct succession *a = left, *b = right;
+
+	return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->successor, b->successor);
+}
+
+static bool add_successions(struct txn *txn, struct reply *reply, struct error *err)
+{
+	struct job_list all = { 0 };
+	struct namemap listed = { 0 };
+
+	if (!jobs_live(txn, EVERY_JOB, &all, err))
+		return false;
+	list_each (job, &reply->jobs)
+		if (!job_is_task(job))
+			namemap_put(txn->arena, &listed, format_integer(txn->arena, job->id.number),
+				    job);
+	list_each (job, &all)
+		list_each (dependency, &job->dependencies)
+			if (!job_is_task(job) && !dependency->met &&
+			    namemap_get(&listed, format_integer(txn->arena, dependency->on.number)))
+				list_add(txn->arena, &reply->successions,
+					 (struct succession){ dependency->on.number, job->id.number,
+							      dependency->kind == AFTER_TASK });
+	list_sort(&reply->successions, by_succession);
+	return true;
+}
+
 bool handle_list(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct request *request = &call->request;
@@ -149,6 +183,8 @@ bool handle_list(struct txn *txn, struct call *call, struct error *err)
 	    ((!request->names.n || request->queues.n) && !list_all(txn, call, err)))
 		return false;
 	drop_repeats(txn->arena, request, &call->reply.jobs);
+	if (request->successions && call->reply.jobs.n && !add_successions(txn, &call->reply, err))
+		return false;
 	if (!request->details)
 		trim_dependencies(&call->reply.jobs);
 	return !request->details || add_details(txn, call, err);

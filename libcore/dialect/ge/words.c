@@ -7,8 +7,6 @@
 #include <signal.h>
 #include <sys/utsname.h>
 
-#define BY_SIGNAL 128
-
 const char *ge_version_line(struct arena *arena)
 {
 	return arena_printf(arena, "SGE " GE_VERSION " (tickq %s, Grid Engine-compatible)",
@@ -91,14 +89,14 @@ const char *ge_size(struct arena *arena, int64_t bytes, int decimals)
 int64_t ge_exit_status(const struct ending *ending)
 {
 	if (ending->signal)
-		return BY_SIGNAL + ending->signal;
+		return GE_BY_SIGNAL + ending->signal;
 	if (ending->exit_code || ending->cause == END_EXITED || ending->cause == END_NONE)
 		return ending->exit_code;
 	/* A job that was stopped has not succeeded, whatever its script says on the way out; nor
 	 * has one that never ran. Some clients look at nothing else. */
 	return ending->cause == END_NOT_STARTED || ending->cause == END_DEPENDENCY ?
 		       1 :
-		       BY_SIGNAL + SIGKILL;
+		       GE_BY_SIGNAL + SIGKILL;
 }
 
 int ge_failure_status(enum error_kind kind)

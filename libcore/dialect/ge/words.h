@@ -12,6 +12,8 @@
 #define GE_XML_DATE "%Y-%m-%dT%H:%M:%S"
 #define GE_LONG_DATE "%a %b %e %H:%M:%S %Y"
 
+#define GE_RECORD_RULE "==============================================================\n"
+#define GE_BY_SIGNAL 128
 #define GE_DEPARTMENT "defaultdepartment"
 #define GE_DEFAULT_ACCOUNT "sge"
 
