@@ -110,6 +110,7 @@ static bool settle(struct arena *arena, struct settings *settings, struct error 
 /* 41, 41.head or 42[3]; or 42.3, as Grid Engine writes a task. */
 static bool is_id(struct arena *arena, const char *text, const char **id)
 {
+	text = text_trimmed(arena, text);
 	const char *rest = text + strspn(text, DIGITS);
 	struct job_reference reference;
 

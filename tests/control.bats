@@ -100,6 +100,18 @@ got_signals() { [ "$(paste -sd ' ' "signals.$1" 2>/dev/null)" = "$2" ]; }
 	assert_equal "$(states)" FF
 }
 
+@test "an id may keep the newline that qsub printed" {
+	local dialect id
+	for dialect in pbs torque ge; do
+		id=$(TICKQ_DIALECT=$dialect qsub job.sh | grep -Eo '[0-9]+(\.[^ ]+)?')$'\n'
+		run -0 env TICKQ_DIALECT=$dialect qhold " $id"
+		[ $dialect = ge ] || assert_equal "$output" ""
+		state_is "$id" H
+		TICKQ_DIALECT=$dialect qdel "$id"
+	done
+	assert_equal "$(states)" FFF
+}
+
 @test "each command refuses unknown and finished jobs in the words of PBS" {
 	qsub job.sh
 	qdel 1

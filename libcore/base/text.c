@@ -44,6 +44,16 @@ const char *text_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+const char *text_trimmed(struct arena *arena, const char *text)
+{
+	text += strspn(text, BLANKS "\n");
+	size_t length = strlen(text);
+
+	while (length && char_in(text[length - 1], BLANKS "\n"))
+		length--;
+	return text[length] ? arena_text(arena, text, length) : text;
+}
+
 const char *path_base(const char *path)
 {
 	const char *slash = strrchr(path, '/');

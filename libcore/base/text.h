@@ -20,6 +20,9 @@ bool char_in(char c, const char *set);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
+/* Without the blanks and newlines at either end. */
+const char *text_trimmed(struct arena *arena, const char *text);
+
 /* What follows the last slash. */
 const char *path_base(const char *path);
 const char *path_folder(struct arena *arena, const char *path);

@@ -218,6 +218,7 @@ static bool scan_tasks(const char **text, struct job_reference *reference)
 bool job_reference_parse(struct arena *arena, const char *text, struct job_reference *reference)
 {
 	*reference = (struct job_reference){ .first = NO_INDEX, .last = NO_INDEX, .server = "" };
+	text = text_trimmed(arena, text);
 	if (!scan_digits(&text, &reference->number))
 		return false;
 	reference->has_brackets = *text == '[';

@@ -304,7 +304,10 @@ struct job_reference {
 	const char *server;  /* empty if not given */
 };
 
-/* Reads NUMBER, then optional [], [INDEX] or [FIRST-LAST], .SERVER and @SERVER. */
+/*
+ * Reads NUMBER, then optional [], [INDEX] or [FIRST-LAST], .SERVER and @SERVER. White space around
+ * it is ignored, since some clients pass on what qsub printed, newline and all.
+ */
 MUST_CHECK bool job_reference_parse(struct arena *arena, const char *text,
 				    struct job_reference *reference);
 

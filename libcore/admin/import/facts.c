@@ -182,23 +182,13 @@ bool matches_any(const char *patterns, const char *text)
 	return false;
 }
 
-const char *trimmed(struct arena *arena, const char *text)
-{
-	text += strspn(text, BLANKS "\n");
-	size_t length = strlen(text);
-
-	while (length && char_in(text[length - 1], BLANKS "\n"))
-		length--;
-	return text[length] ? arena_text(arena, text, length) : text;
-}
-
 struct text_list words_of(struct arena *arena, const char *text, const char *separators)
 {
 	struct text_list words = { 0 };
 
 	while (*text) {
 		size_t length = strcspn(text, separators);
-		const char *word = trimmed(arena, arena_text(arena, text, length));
+		const char *word = text_trimmed(arena, arena_text(arena, text, length));
 
 		if (*word)
 			list_add(arena, &words, word);

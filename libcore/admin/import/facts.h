@@ -73,7 +73,6 @@ void omit_object(struct facts *facts, const struct object *object, const char *a
 void omit_the_rest(struct facts *facts, const struct hint *table);
 
 bool matches_any(const char *patterns, const char *text);
-const char *trimmed(struct arena *arena, const char *text);
 /* The pieces between any of the separators, trimmed, without the empty ones. */
 struct text_list words_of(struct arena *arena, const char *text, const char *separators);
 

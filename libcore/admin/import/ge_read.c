@@ -70,7 +70,7 @@ static bool ask(struct asker *asker, const char *option, const char *name)
 	struct error cause;
 
 	asker->question =
-		trimmed(arena, arena_printf(arena, "qconf %s %s", option, text_or(name, "")));
+		text_trimmed(arena, arena_printf(arena, "qconf %s %s", option, text_or(name, "")));
 	asker->lines = (struct text_list){ 0 };
 	if (name && *name == '-')
 		return fail(asker->err, ERROR_VALUE,
@@ -108,7 +108,7 @@ static void add_attributes(struct asker *asker, const char *kind, const char *na
 	list_each (line, &asker->lines) {
 		size_t length = strcspn(*line, BLANKS "=");
 		const char *key = arena_text(arena, *line, length);
-		const char *value = trimmed(arena, *line + length + ((*line)[length] == '='));
+		const char *value = text_trimmed(arena, *line + length + ((*line)[length] == '='));
 		struct origin origin = { asker->question,
 					 arena_printf(arena, "%s %s", key, value) };
 

@@ -156,10 +156,10 @@ static void carry_limit(struct sketch *sketch, struct fact *fact, const char *ke
 
 	if (matches_any("[[][ougp]:*=*]", count)) {
 		whose = (unsigned char)count[1];
-		holder = trimmed(sketch->arena, arena_text(sketch->arena, count + 3,
-							   (size_t)(equals - count - 3)));
-		count = trimmed(sketch->arena,
-				arena_text(sketch->arena, equals + 1, strlen(equals) - 2));
+		holder = text_trimmed(sketch->arena, arena_text(sketch->arena, count + 3,
+								(size_t)(equals - count - 3)));
+		count = text_trimmed(sketch->arena,
+				     arena_text(sketch->arena, equals + 1, strlen(equals) - 2));
 	}
 	fact->is_settled = true;
 	if (whose == 'o' && of_queue)

@@ -64,7 +64,7 @@ static void forget(struct object *object, const char *key, const char *value)
 
 static void assign(struct reader *reader, struct object *object, struct assignment given)
 {
-	const char *value = pbs_unquoted(reader->arena, trimmed(reader->arena, given.value));
+	const char *value = pbs_unquoted(reader->arena, text_trimmed(reader->arena, given.value));
 	struct text_list items = { &value, 1 };
 
 	if (object->facts.n >= FACT_LIMIT)
@@ -262,7 +262,7 @@ static const char *plain_line(struct arena *arena, const char *line)
 			buf_add(&out, line, size = textfile_character_size(line));
 		line += size;
 	}
-	return trimmed(arena, buf_text(&out));
+	return text_trimmed(arena, buf_text(&out));
 }
 
 struct origin_list LIST_OF(struct origin);

@@ -71,6 +71,7 @@ bool ge_selection_add(struct arena *arena, struct ge_selection *selection, const
 	size_t before = selection->items.n;
 
 	list_each (piece, &pieces) {
+		*piece = text_trimmed(arena, *piece);
 		struct ge_item item = { *piece, is_name(*piece), .server = "" };
 
 		if (!**piece)
@@ -235,6 +236,7 @@ const char *ge_match_name(struct arena *arena, const struct ge_match *match, int
 
 bool ge_word_is_telling(const char *word)
 {
+	word += strspn(word, BLANKS "\n");
 	const char *rest = word + strspn(word, DIGITS);
 	struct run run;
 

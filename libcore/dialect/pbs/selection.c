@@ -53,16 +53,17 @@ struct text_list pbs_parse_users(struct arena *arena, const char *text)
 void pbs_sort_operands(struct arena *arena, const struct text_list *operands,
 		       struct request *request)
 {
-	list_each (operand, operands) {
-		const char *rest = *operand + strspn(*operand, DIGITS);
+	list_each (given, operands) {
+		const char *operand = text_trimmed(arena, *given);
+		const char *rest = operand + strspn(operand, DIGITS);
 
 		/* An empty operand is an id that a script failed to get, not a wish to see
 		 * everything. */
 		if (request->kind == REQUEST_LIST &&
-		    (!*rest || (rest > *operand && char_in(*rest, ".[@"))))
-			list_add(arena, &request->names, *operand);
-		else if (**operand != '@')
+		    (!*rest || (rest > operand && char_in(*rest, ".[@"))))
+			list_add(arena, &request->names, operand);
+		else if (*operand != '@')
 			list_add(arena, &request->queues,
-				 arena_text(arena, *operand, strcspn(*operand, "@")));
+				 arena_text(arena, operand, strcspn(operand, "@")));
 	}
 }
