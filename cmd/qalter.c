@@ -1,6 +1,32 @@
 #include "cmd/ge/qalter.h"
+#include "libcore/base/units.h"
 #include "libcore/dialect/ge/arguments.h"
 #include "libcore/dialect/pbs/submit.h"
+#include "libcore/dialect/torque/selection.h"
+
+struct settings {
+	struct pbs_settings common; /* first, as the options of PBS are given the whole */
+	const char *tasks;
+};
+
+static bool set_tasks(void *context, const char *value, struct error *err)
+{
+	struct settings *settings = context;
+	struct submission *submission = &settings->common.submission;
+	const char *limit = strchr(value, '%');
+
+	if (limit != value)
+		settings->tasks = arena_text(settings->common.arena, value, strcspn(value, "%"));
+	submission->given |= limit ? GIVEN_TASK_LIMIT : 0;
+	return !limit || parse_integer("the limit on running tasks", limit + 1, 0, INDEX_LIMIT,
+				       &submission->task_limit, err);
+}
+
+static const struct option options[] = {
+	{ "-t", "LIST|%N", "TORQUE: change only these tasks, or let at most N run",
+	  APPLIED_BY(set_tasks) },
+	{ 0 },
+};
 
 static enum dialect tell(struct cli *cli, enum dialect usual)
 {
@@ -16,13 +42,16 @@ static bool prepare(struct cli *cli, void *settings, struct error *err)
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
-	struct pbs_settings *settings = context;
+	struct settings *settings = context;
+	struct request request = { .kind = REQUEST_ALTER };
+	struct reply reply;
 
-	return pbs_prepare_alteration(settings, &cli->arguments, &cli->operands, err) &&
-	       cli_call_on_operands(cli,
-				    &(struct request){ .kind = REQUEST_ALTER,
-						       .submission = settings->submission },
-				    err);
+	if (!pbs_prepare_alteration(&settings->common, &cli->arguments, &cli->operands, err) ||
+	    !torque_name_tasks(&cli->arena, &cli->operands.words, settings->tasks, &request.names,
+			       err))
+		return false;
+	request.submission = settings->common.submission;
+	return cli_call(cli, &request, &reply, err);
 }
 
 int main(int argc, char **argv)
@@ -31,14 +60,14 @@ int main(int argc, char **argv)
 		.name = "qalter",
 		.usage = "OPTION... JOB...",
 		.summary = "Change what jobs ask for.",
-		.options = { pbs_job_options, pbs_qalter_options },
+		.options = { pbs_job_options, pbs_qalter_options, options },
 		.needs_operands = true,
 		.prepare = prepare,
 		.run = run,
 		.tell = tell,
 		.ge_form = &ge_qalter_form,
 	};
-	struct pbs_settings settings;
+	struct settings settings = { 0 };
 
 	(void)argc;
 	return cli_main(&command, &settings, argv);

@@ -1,4 +1,5 @@
 #include "cmd/ge/control.h"
+#include "cmd/torque/control.h"
 #include "libcore/dialect/pbs/selection.h"
 
 int main(int argc, char **argv)
@@ -9,11 +10,12 @@ int main(int argc, char **argv)
 		.summary = "Delete jobs. One that runs gets SIGTERM, and SIGKILL if it lingers.",
 		.options = { pbs_delete_options },
 		.needs_operands = true,
-		.run = cli_call_on_operands,
+		.run = control_jobs,
+		.torque_options = torque_delete_options,
 		.tell = ge_control_tell,
 		.ge_form = &ge_qdel_form,
 	};
-	struct request settings = { .kind = REQUEST_DELETE };
+	struct job_control settings = { .request = { .kind = REQUEST_DELETE } };
 
 	(void)argc;
 	return cli_main(&command, &settings, argv);

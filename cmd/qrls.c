@@ -1,4 +1,5 @@
 #include "cmd/ge/control.h"
+#include "cmd/torque/control.h"
 #include "libcore/dialect/pbs/selection.h"
 
 int main(int argc, char **argv)
@@ -9,11 +10,13 @@ int main(int argc, char **argv)
 		.summary = "Release jobs that are held.",
 		.options = { pbs_hold_options },
 		.needs_operands = true,
-		.run = cli_call_on_operands,
+		.run = control_jobs,
+		.torque_options = torque_hold_options,
 		.tell = ge_control_tell,
 		.ge_form = &ge_qrls_form,
 	};
-	struct request settings = { .kind = REQUEST_RELEASE, .holds = HOLD_USER };
+	struct job_control settings = { .request = { .kind = REQUEST_RELEASE,
+						     .holds = HOLD_USER } };
 
 	(void)argc;
 	return cli_main(&command, &settings, argv);

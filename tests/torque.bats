@@ -138,3 +138,24 @@ $(printf '%-23s %-11.11s %-8s %s' "$id" "$(id -un)" "$queue" 'a_name_that_is_t  
 	assert_equal "$(qselect -s C) $(qselect)" "$done $held"
 	assert_equal "$(torque qselect | xargs) $(torque qselect -s EHRT) $(torque qselect -H)" "$done $held $held $done"
 }
+
+@test "-t picks tasks for qdel, qhold, qrls and qalter, and all is one's own jobs" {
+	qsub -a 209901010000 -t 1-6 -- true
+	qdel -t 1,5-6 '1[]'
+	qhold -t 2-3 '1[]'
+	torque qrls -t 3 1
+	assert_equal "$(states -t)" '1[1]:C 1[2]:H 1[3]:W 1[4]:W 1[5]:C 1[6]:C'
+	assert_refused 2 'illegal -t value' qdel -t 3-1 '1[]'
+	assert_refused 2 'whole array' qhold -t 3 '1[2]'
+
+	qsub -t 1-3%1 -- sleep 100
+	wait_for_state '2[1]' R
+	qalter -t %2 '2[]'
+	wait_for_state '2[2]' R
+	qalter -t 2 -l walltime=1:00:00 '2[]'
+	assert_equal "$(attribute '2[1]' Resource_List.walltime) $(attribute '2[2]' Resource_List.walltime)" 'null 01:00:00'
+
+	assert_contains "$(torque qdel -a -m bye -W 5 all 2>&1 | xargs -d '\n')" '-W has no effect'
+	wait_until states_are '1[]:C 2[]:C'
+	assert_equal "$(torque qdel ALL 2>&1)" ''
+}
