@@ -2,6 +2,7 @@
 
 #include "libcore/base/errand.h"
 #include "libcore/base/file.h"
+#include "libcore/base/process.h"
 #include "libcore/base/text.h"
 
 #include <strings.h>
@@ -18,14 +19,12 @@ static bool is_program(const char *path)
 static const char *on_path(struct arena *arena, const struct text_list *environment,
 			   const char *name)
 {
-	struct text_list folders =
-		text_split(arena, text_or(variable_get(environment, "PATH"), ""), ':');
+	const char *found =
+		program_find(arena, text_or(variable_get(environment, "PATH"), ""), name);
 
-	list_each (folder, &folders)
-		if (is_program(path_within(arena, text_or(*folder, "."), name)))
-			return path_within(arena, path_resolve(arena, ".", text_or(*folder, ".")),
-					   name);
-	return NULL;
+	return found ? path_within(arena, path_resolve(arena, ".", path_folder(arena, found)),
+				   name) :
+		       NULL;
 }
 
 static bool has_profile(struct arena *arena, const char *root, const char *family)
