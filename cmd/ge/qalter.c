@@ -4,6 +4,7 @@
 #include "cmd/ge/submitting.h"
 #include "libcore/base/display.h"
 #include "libcore/base/process.h"
+#include "libcore/dialect/ge/asked.h"
 #include "libcore/dialect/ge/selection.h"
 
 #define NOT_FOR_TASKS 4
@@ -59,7 +60,24 @@ static void report(struct cli *cli, const struct failure *failure)
 	cli->status = failure->kind == ERROR_USAGE ? GE_BAD_OPTION : GE_REJECTED;
 }
 
-static void tell_changes(struct cli *cli, const struct ge_settings *settings, int64_t number)
+static void tell_predecessors(struct cli *cli, const struct reply *altered, bool of_tasks)
+{
+	struct arena *arena = &cli->arena;
+	struct ge_predecessors all = ge_predecessors(arena, altered->jobs.at, altered->details.at);
+	const struct text_list *left = of_tasks ? &all.arrays_left : &all.left;
+	struct text_list gone = { 0 };
+
+	list_each (name, of_tasks ? &all.arrays_named : &all.named)
+		if (text_only(*name, DIGITS) && !text_listed(left, *name))
+			list_add(arena, &gone, *name);
+	buf_printf(&cli->out.text, "   blocking jobs: %s\n   exited jobs:   %s\n",
+		   text_or(text_join(arena, left, ","), "NONE"),
+		   text_or(text_join(arena, &gone, ","), "NONE"));
+}
+
+/* `altered` lists the job as it is now, if its predecessors have changed. */
+static void tell_changes(struct cli *cli, const struct ge_settings *settings, int64_t number,
+			 const struct reply *altered)
 {
 	struct arena *arena = &cli->arena;
 
@@ -79,6 +97,9 @@ static void tell_changes(struct cli *cli, const struct ge_settings *settings, in
 			buf_printf(&cli->out.text, "%s %s of job %" PRId64 "\n",
 				   settings->verify ? "would modify" : "modified", changes[i].what,
 				   number);
+		if (changed && altered->details.n && text_after(changes[i].options, "-hold_jid"))
+			tell_predecessors(cli, altered,
+					  text_is(changes[i].options, "-hold_jid_ad"));
 	}
 }
 
@@ -116,16 +137,20 @@ static bool alter(struct cli *cli, struct ge_run *state, const char *name, struc
 		validate(cli, job);
 		return true;
 	}
-	request = (struct request){ .kind = REQUEST_ALTER,
-				    .submission = settings->common.submission,
-				    .names = request.names };
-	if (!settings->verify && !cli_call(cli, &request, &reply, err))
+	struct request change = { .kind = REQUEST_ALTER,
+				  .submission = settings->common.submission,
+				  .names = request.names };
+	if (!settings->verify && !cli_call(cli, &change, &reply, err))
 		return false;
 	if (reply.failures.n)
 		return true;
-	list_each (notice, &request.submission.detail.notices)
+	list_each (notice, &change.submission.detail.notices)
 		cli_warn(cli->command->name, *notice);
-	tell_changes(cli, settings, job->id.number);
+	request.history = true;
+	if (!settings->verify && change.submission.given & GIVEN_DEPENDENCIES &&
+	    !cli_call(cli, &request, &reply, err))
+		return false;
+	tell_changes(cli, settings, job->id.number, &reply);
 	return true;
 }
 

@@ -6,6 +6,7 @@
 #include "libcore/base/display.h"
 #include "libcore/base/product.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/ge/portrait.h"
 #include "libcore/dialect/ge/traits.h"
 #include "libcore/dialect/ge/words.h"
 #include "libcore/dialect/pbs/layouts.h"
@@ -66,12 +67,18 @@ bool ge_run_submit(struct cli *cli, struct ge_run *run, struct reply *reply, str
 		return not_now(cli, err);
 	if (!only_asks)
 		return submitting_call(cli, common, false, reply, err);
-	if (common->dry_run || settings->verify)
+	bool ok = true;
+	if (common->dry_run) {
 		pbs_show_dry_run(reply, common->json, &cli->out.text);
-	else
+	} else if (settings->verify) {
+		list_each (job, &reply->jobs)
+			job->id.number = 0;
+		ok = ge_show_portraits(reply, false, false, &cli->out, err);
+	} else {
 		buf_puts(&cli->out.text, "verification: found suitable queue(s)\n");
+	}
 	reply->jobs.n = 0;
-	return true;
+	return ok;
 }
 
 bool ge_run_announce(struct cli *cli, const struct ge_settings *settings, const struct job *job,
@@ -127,6 +134,11 @@ static const char *rejection(struct arena *arena, const struct failure *failure)
 	if (failure->kind == ERROR_UNKNOWN_QUEUE && queue)
 		return arena_printf(arena, "Job was rejected because job requests unknown queue %s",
 				    queue);
+	if (text_after(failure->text, "to wait task by task"))
+		return arena_printf(arena,
+				    "This array job must have the same range of sub-tasks as the "
+				    "dependent array job specified with -hold_jid_ad; %s",
+				    failure->text);
 	return failure->text;
 }
 

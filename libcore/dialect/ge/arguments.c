@@ -233,7 +233,7 @@ static enum sign sign_of(struct arena *arena, const struct ge_argument *argument
 	if (text_is(name, "-i"))
 		return text_only(value, DIGITS) ? SIGN_PBS : SIGN_GE;
 	if (text_is(name, "-t"))
-		return strpbrk(value, ",%") || *value == '0' ? SIGN_PBS : SIGN_NONE;
+		return strpbrk(value, ",%") ? SIGN_PBS : SIGN_NONE;
 	if (text_is(name, "-C"))
 		return text_is(value, "#$") ? SIGN_GE : SIGN_NONE;
 	if (name[1] == '-' || text_is(name, "-h") || text_is(name, "-u"))

@@ -463,6 +463,7 @@ static bool clear(void *context, const char *value, struct error *err)
 {
 	struct ge_settings *settings = context;
 	const struct pbs_settings before = settings->common;
+	bool terse = settings->terse;
 
 	(void)value;
 	(void)err;
@@ -470,6 +471,7 @@ static bool clear(void *context, const char *value, struct error *err)
 	settings->common.where = before.where;
 	settings->common.dry_run = before.dry_run;
 	settings->common.json = before.json;
+	settings->terse = terse;
 	return true;
 }
 

@@ -7,7 +7,7 @@
 #include "libcore/dialect/view.h"
 
 /* The listing has details, unfinished tasks and successions; unless only the reasons why its jobs
- * wait are wanted. */
+ * wait are wanted. A job with the number 0 has not been submitted. */
 MUST_CHECK bool ge_show_portraits(const struct reply *listing, bool only_reasons, bool xml,
 				  struct sink *sink, struct error *err);
 

@@ -62,10 +62,14 @@ static void show_origin(const struct sheet *sheet, const struct ge_portrait *por
 	};
 	const struct job *job = portrait->job;
 
-	number_line(sheet, "job_number:", job->id.number);
-	line(sheet,
-	     "exec_file:", arena_printf(sheet->arena, "job_scripts/%" PRId64, job->id.number));
-	line(sheet, "submission_time:", format_time(sheet->arena, GE_LONG_DATE, job->submitted));
+	line(sheet, "job_number:",
+	     job->id.number ? format_integer(sheet->arena, job->id.number) : "unassigned");
+	if (job->id.number) {
+		line(sheet, "exec_file:",
+		     arena_printf(sheet->arena, "job_scripts/%" PRId64, job->id.number));
+		line(sheet,
+		     "submission_time:", format_time(sheet->arena, GE_LONG_DATE, job->submitted));
+	}
 	line(sheet, "owner:", job->owner);
 	number_line(sheet, "uid:", portrait->detail->owner_id);
 	line(sheet, "group:", job->group);
