@@ -1,8 +1,14 @@
 #include "cmd/ge/control.h"
+#include "cmd/ge/site.h"
+#include "libcore/base/display.h"
+#include "libcore/base/process.h"
+#include "libcore/dialect/ge/marking.h"
 
 /* An option, with the list that follows it. */
 struct task {
 	struct ge_order order;
+	enum { ON_JOBS, DISABLE, ENABLE } target;
+	struct text_list instances;
 };
 
 struct settings {
@@ -17,7 +23,7 @@ static bool refuse_queues(void *settings, const char *value, struct error *err)
 	(void)settings;
 	return fail(err, ERROR_VALUE,
 		    "%.80s: tickq does not suspend, reschedule or clear a queue; name its jobs "
-		    "(qstat -q lists them), or take a node out with pbsnodes -o",
+		    "(qstat -q lists them), or take a node out with qmod -d '*@NODE'",
 		    value);
 }
 
@@ -28,7 +34,11 @@ static bool take_word(struct settings *settings, const char *word, struct error 
 	if (!settings->tasks.n)
 		return fail(err, ERROR_USAGE, "put an option, such as -cj, before %.80s", word);
 	struct task *task = &settings->tasks.at[settings->tasks.n - 1];
+	struct text_list pieces = text_split(arena, word, ',');
 
+	text_add_all(arena, &task->instances, &pieces);
+	if (task->target != ON_JOBS)
+		return true;
 	return !char_in(*word, DIGITS) && strchr(word, '@') ?
 		       refuse_queues(settings, word, err) :
 		       ge_selection_add(arena, &task->order.selection, word, err);
@@ -72,6 +82,16 @@ static bool rerun(void *settings, const char *value, struct error *err)
 	return begin(settings, (struct task){ .order.deed = GE_RERUN }, value, err);
 }
 
+static bool disable(void *settings, const char *value, struct error *err)
+{
+	return begin(settings, (struct task){ .target = DISABLE }, value, err);
+}
+
+static bool enable(void *settings, const char *value, struct error *err)
+{
+	return begin(settings, (struct task){ .target = ENABLE }, value, err);
+}
+
 static bool narrow(void *context, const char *value, struct error *err)
 {
 	struct settings *settings = context;
@@ -96,12 +116,39 @@ static const struct option options[] = {
 	{ "-r", "JOBS", "the same as -rj", APPLIED_BY(rerun) },
 	{ "-t", "TASKS", "only these tasks of the job before it", APPLIED_BY(narrow) },
 	{ "-f", NULL, "with -rj, make the jobs rerunnable first", STORED_IN(settings, force) },
+	{ "-d", "QUEUE@NODE", "take nodes offline: their jobs go on, and no more start",
+	  APPLIED_BY(disable) },
+	{ "-e", "QUEUE@NODE", "put them back in service", APPLIED_BY(enable) },
 	{ "-cq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
 	{ "-sq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
 	{ "-usq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
 	{ "-rq", "QUEUES", NULL, APPLIED_BY(refuse_queues) },
 	{ 0 },
 };
+
+static bool mark_nodes(struct cli *cli, struct task *task, struct error *err)
+{
+	struct request request = { .kind = REQUEST_MARK_NODES,
+				   .marking = { task->target == DISABLE, task->target == ENABLE } };
+	struct ge_marking marking = { .disable = task->target == DISABLE,
+				      .user = process_user(&cli->arena),
+				      .host = process_host(&cli->arena) };
+	struct ge_site site;
+	struct reply reply;
+
+	if (!ge_site_fetch(cli, &task->instances, &site, err) ||
+	    !ge_marking_draft(&cli->arena, &site.instances, &task->instances, &marking, err))
+		return false;
+	request.names = marking.nodes;
+	if (request.names.n && !cli_call(cli, &request, &reply, err))
+		return false;
+	list_each (line, &marking.lines) {
+		display_escaped(&cli->out.text, *line);
+		buf_char(&cli->out.text, '\n');
+	}
+	cli->status |= marking.has_unknown;
+	return true;
+}
 
 static bool prepare(struct cli *cli, void *settings, struct error *err)
 {
@@ -122,7 +169,9 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		task->order.force = settings->force && task->order.deed == GE_RERUN;
 		if (settings->force && !task->order.force)
 			cli_warn("qmod", "-f has no effect, except with -rj");
-		if (!ge_control_carry_out(cli, &task->order, err) || !sink_flush(&cli->out, err))
+		if (!(task->target == ON_JOBS ? ge_control_carry_out(cli, &task->order, err) :
+						mark_nodes(cli, task, err)) ||
+		    !sink_flush(&cli->out, err))
 			return false;
 	}
 	return true;
@@ -133,7 +182,7 @@ int main(int argc, char **argv)
 	static const struct command command = {
 		.name = "qmod",
 		.usage = "[-f] OPTION LIST...",
-		.summary = "Clear, suspend, resume or rerun jobs.",
+		.summary = "Clear, suspend, resume or rerun jobs, or take nodes out of service.",
 		.options = { options },
 		.prepare = prepare,
 		.run = run,

@@ -79,8 +79,11 @@ answers() {
 		qmod 1 | 1 | put an option
 		qmod -rj 1 -sq all.q | 1 | does not suspend
 		qmod -s all.q@n1 | 1 | does not suspend
+		qresub | 1 | name at least one job
+		qresub 1.2 | 2 | without tasks
+		qresub -h x 1 | 7 | letters from uos
 	END
-	state_is 1 Q
+	assert_equal "$(ids qselect -s Q)" 1
 }
 
 @test "qmod suspends, resumes and reruns a job, and qdel ends it" {
@@ -108,4 +111,120 @@ answers() {
 	assert_contains "$(qmod -cj 1)" "cleared error state of job 1"
 	run_all_jobs
 	assert_equal "$(attribute 1 Exit_status)" 0
+}
+
+@test "a copy runs the same script with the same options, and none of the holds" {
+	echo 'echo "$JOB_ID $JOB_NAME $NSLOTS $A $1"' >job.sh
+	qsub -terse -cwd -h -j y -pe smp 2 -l h_rt=100,h_vmem=1G -v A=one job.sh two
+	rm job.sh
+	ge qalter -N renamed 1
+	answers 'qresub renamed 9' 4 'Your job 2 (\"renamed\") has been submitted job \"9\" does not exist'
+	assert_equal "$(attribute 2 Resource_List)" "$(attribute 1 Resource_List)"
+	wait_until after_pass state_is 2 F
+	assert_equal "$(cat renamed.o2)" "2 renamed 2 one two"
+	answers 'qresub 2' 4 'job \"2\" does not exist'
+	state_is 1 H
+}
+
+@test "a copy keeps its tasks, licences and dependencies, and is checked anew" {
+	quiet_site 'resource "matlab" { count = 2 }'
+	job -h
+	job -N array -t 1-2 -tc 1 -hold_jid 1 -l matlab=2,h_rt=100
+	qsub --writes result -- true
+	qdel 2.1
+	answers 'qresub -h u 2' 0 'modified hold of job 2 Your job-array 4.1-2:1 (\"array\") has been submitted'
+	for name in depend Resource_List max_run_subjobs; do
+		assert_equal "$(attribute '4[]' "$name")" "$(attribute '2[]' "$name")"
+	done
+	assert_equal "$(attribute '2[]' Hold_Types) $(attribute '4[]' Hold_Types)" "s us"
+	quiet_site 'resource "matlab" { count = 1 }'
+	each refuses <<-'END'
+		qresub 2 | 1 | 2 of matlab
+		qresub 3 | 1 | submit it anew
+	END
+}
+
+# No sched runs, so these nodes are never contacted.
+cluster() {
+	configure 'autostart = false' 'notify_delay = 30' 'resource "matlab" { count = 3 }' \
+		'node "a[1-2]" { cores = 4  memory = "8gb"  gpus = 0  properties = {"ib"} }' \
+		'node "b1" { cores = 16  memory = "64gb"  gpus = 2  properties = {"model=sky"} }' \
+		'queue "all.q" { }' \
+		'queue "small" { nodes = {"a2"}  max_walltime = "2:00:00"  max_memory = "1gb"  users = {"ana"} }'
+}
+
+# columns AWK-LIST COMMAND...: those of qhost's lines below the one for the whole site.
+columns() { "${@:2}" | awk "NR > 3 { print $1 }"; }
+setting() { qconf -sq "$1" | sed -nE "s/^($2) +//p"; }
+
+@test "qhost shows nodes with their queues and resources, and picks among them" {
+	cluster
+	each prints <<-'END'
+		columns '$1, $3, $8' qhost | a1 4 8.0G a2 4 8.0G b1 16 64.0G
+		columns '$1, $5' qhost -ncb -h b1 | b1 64.0G
+		columns '$1, $3' qhost -q -h a2 | a2 4 all.q 0/0/4 small 0/0/4
+		columns '$1' qhost -h 'a*' b1 -l ib | a1 a2
+		columns '$1' qhost -l gpu=1,mf=10G | b1
+		columns '$NF' qhost -F model,mt -h b1 | - hl:mem_total=64.000G hf:model=sky
+	END
+	each refuses <<-'END'
+		qhost -h c1 | 1 | qconf -sel lists the nodes
+		qhost -l absent | 1 | unknown resource
+		qhost a1 | 1 | put -h before
+		qhost -z | 1 | invalid option
+	END
+}
+
+@test "qhost shows each core of a job, and its name stays text in XML" {
+	qsub -N "<a&'b>" -l ncpus=2 -- sleep 1000
+	wait_until after_pass state_is 1 R
+	assert_equal "$(qhost -j | grep -oE 'MASTER|SLAVE' | xargs)" "MASTER SLAVE"
+	assert_equal "$(qhost -u nobody)" "$(qhost)"
+	assert_contains "$(qhost -q)" 0/2/8
+	qhost -xml -j -q -F >hosts.xml
+	assert_equal "$(python3 -c 'import xml.etree.ElementTree as xml
+print(xml.parse("hosts.xml").findtext("host/job/*[@name=\"job_name\"]"))')" "<a&'b>"
+}
+
+@test "qmod takes a node out of service for all its queues, and says so" {
+	cluster
+	said() { qmod "$@" | sed -E 's/.*"(.*)".*(abled).*/\1/'; }
+	offline() { pbsnodes -F json | jq -r '.nodes | map_values(select(.state | test("offline"))) | keys[]'; }
+	each prints <<-'END'
+		said -d small@a2; offline | all.q@a2 small@a2 a2
+		qmod -e '*@a1' | Queue instance \"all.q@a1\" is already in the specified state: enabled
+		said -d all.q,small >/dev/null; offline | a1 a2 b1
+		said -e '*@a?' >/dev/null; offline | b1
+		qmod -d small@b1 | invalid queue \"small@b1\" (status 1)
+	END
+	refuses 'qmod -d small' 1 "shares its node with queue all.q" small@a2
+	assert_equal "$(offline)" b1
+}
+
+@test "qconf shows what is configured" {
+	cluster
+	each prints <<-'END'
+		qconf -sel -sql -spl | a1 a2 b1 all.q small mpi smp
+		setting all.q 'hostlist|slots|h_rt' | a1 a2 b1 4,[b1=16] INFINITY
+		setting small 'hostlist|notify|user_lists|h_rt|h_vmem' | a2 00:00:30 ana 02:00:00 1.000G
+		setting '*@a2,all.q@b1' 'qname|hostname|slots' | all.q a2 4 small a2 4 all.q b1 16
+	END
+	assert_equal "$(qconf -sc | awk '/^(ib|matlab|mem_free|model) / { print $1, $2, $3 }' | xargs)" \
+		"ib ib BOOL matlab matlab INT mem_free mf MEMORY model model CSTRING"
+	quiet_site
+	assert_equal "$(setting any.q qname)" any.q
+}
+
+@test "qconf refuses every change, and says where to make it" {
+	cluster
+	each refuses <<-'END'
+		qconf -sql -mq all.q | 1 | changes nothing | queue sections of tickq.conf
+		qconf -Ap file | 1 | -pe takes any name
+		qconf -de a1 | 1 | node sections
+		qconf -mattr queue slots 1 all.q | 1 | tickq.conf(5)
+		qconf -ks | 1 | changes nothing
+		qconf -sq small@b1 | 1 | No cluster queue or queue instance | qconf -sql
+		qconf -sconf | 1 | invalid option | -sql
+		qconf | 1 | say what to show
+	END
 }

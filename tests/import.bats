@@ -155,7 +155,7 @@ assert_listed() {
 
 @test "tickq's own qconf is refused by its path, and passed over in PATH" {
 	mkdir own
-	ln -s "$TICKQ_BUILD/bin/qmgr" own/qconf
+	ln -s "$TICKQ_BUILD/bin/qconf" own/qconf
 	assert_refused 166 "is tickq's own" qadm import --qconf own/qconf
 	assert_refused 166 "PATH has no qconf" env PATH="own:$TICKQ_BUILD/bin" qadm import --qconf qconf
 	assert_contains "$(PATH=own:$TICKQ_BUILD/bin:$SAMPLES:$PATH settings --qconf qconf)" 'queue "long.q"'

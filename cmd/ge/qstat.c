@@ -1,6 +1,7 @@
 #include "cmd/ge/qstat.h"
 
 #include "cmd/ge/habits.h"
+#include "cmd/ge/site.h"
 #include "libcore/base/account.h"
 #include "libcore/base/clock.h"
 #include "libcore/base/file.h"
@@ -217,42 +218,20 @@ static bool show_portraits(struct cli *cli, const struct settings *settings, str
 	return true;
 }
 
-/* A site that defines no queues has any that is named, if only with no jobs. */
-static bool add_named_queues(struct cli *cli, struct text_list *patterns, struct reply *site,
-			     struct error *err)
-{
-	list_each (pattern, patterns) {
-		const char *name = arena_text(&cli->arena, *pattern, strcspn(*pattern, "@"));
-		bool is_there = !*name || strpbrk(name, "*?[");
-
-		list_each (queue, &site->queues)
-			is_there = is_there || text_is(queue->name, name);
-		if (is_there)
-			continue;
-		if (text_is(name, "default"))
-			*pattern = arena_printf(&cli->arena, "%s%s", site->queues.at->name,
-						*pattern + strlen(name));
-		else if (!site->house.has_queues)
-			list_add(&cli->arena, &site->queues,
-				 (struct queue){ name, .enabled = true, .started = true });
-		else
-			return fail(err, ERROR_UNKNOWN_QUEUE,
-				    "there is no queue \"%.80s\"; qstat -g c lists them", name);
-	}
-	return true;
-}
-
 static bool find_instances(struct cli *cli, struct settings *settings,
 			   struct ge_instance_list *instances, struct error *err)
 {
 	struct arena *arena = &cli->arena;
-	struct reply site, nodes;
+	struct ge_site site;
 
-	if (!cli_call(cli, &(struct request){ REQUEST_QUEUES }, &site, err) ||
-	    !add_named_queues(cli, &settings->places.queues, &site, err) ||
-	    !cli_call(cli, &(struct request){ REQUEST_NODES }, &nodes, err))
+	if (!ge_site_fetch(cli, &settings->places.queues, &site, err))
 		return false;
-	*instances = ge_instances(arena, &site.queues, &nodes);
+	list_each (pattern, &settings->places.queues)
+		if (ge_absent_queue(arena, &site, *pattern))
+			return fail(err, ERROR_UNKNOWN_QUEUE,
+				    "there is no queue \"%.80s\"; qstat -g c lists them",
+				    ge_absent_queue(arena, &site, *pattern));
+	*instances = site.instances;
 	return ge_instances_keep(arena, instances, &settings->places, err);
 }
 

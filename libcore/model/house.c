@@ -12,4 +12,5 @@ SCHEMA(house, VALUE(1, house, has_queues), VALUE(2, house, default_walltime),
        VALUES(8, house, managers), VALUES(9, house, reservers), VALUE(10, house, kill_delay),
        VALUE(11, house, keep_history), RECORDS(12, house, limits, limit_rule),
        RECORDS(13, house, counted, counted), VALUE(14, house, backfill),
-       VALUE(15, house, reservation_depth), VALUES(16, house, other_sections));
+       VALUE(15, house, reservation_depth), VALUES(16, house, other_sections),
+       VALUE(17, house, notify_delay));

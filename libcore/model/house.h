@@ -15,6 +15,7 @@ struct house {
 	bool backfill;
 	int64_t reservation_depth;
 	struct text_list other_sections; /* the kinds of section that it has besides */
+	int64_t notify_delay;
 };
 
 extern const struct schema house_schema;

@@ -183,6 +183,18 @@ static void add_run(struct arena *arena, struct indices *indices, struct run run
 		indices->at[indices->n++] = run;
 }
 
+void indices_append(struct arena *arena, struct indices *indices, int64_t index)
+{
+	if (!list_reserve(arena, indices, 1) || !indices->at)
+		return;
+	struct run *run = indices->n ? &indices->at[indices->n - 1] : NULL;
+
+	if (run && (run->first == run->last || index == run->last + run->step))
+		*run = (struct run){ run->first, index, index - run->last };
+	else
+		indices->at[indices->n++] = (struct run){ index, index, 1 };
+}
+
 struct indices indices_within(struct arena *arena, const struct indices *indices,
 			      struct indices *spans)
 {

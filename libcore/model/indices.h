@@ -42,4 +42,7 @@ struct indices indices_within(struct arena *arena, const struct indices *indices
 
 struct indices indices_without(struct arena *arena, const struct indices *indices, int64_t index);
 
+/* The index must be above all the others. */
+void indices_append(struct arena *arena, struct indices *indices, int64_t index);
+
 #endif

@@ -123,6 +123,7 @@ enum request_kind {
 	REQUEST_GAUSSIAN, /* the site's settings for it */
 	REQUEST_FIT,	  /* the nearest to a submission of one chunk that would be accepted */
 	REQUEST_DIALECT,  /* nothing but what every reply has */
+	REQUEST_RESUBMIT, /* a copy of the named job, with the holds of the submission */
 	REQUEST_KIND_COUNT
 };
 
@@ -248,6 +249,11 @@ struct reply {
 	struct machine_summary summary;
 	struct text_list changed; /* the ids of the jobs that a change was made to */
 };
+
+static inline bool request_submits(const struct request *request)
+{
+	return request->kind == REQUEST_SUBMIT || request->kind == REQUEST_RESUBMIT;
+}
 
 extern const struct schema submission_schema, request_schema, reply_schema;
 

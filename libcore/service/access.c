@@ -18,6 +18,8 @@ static bool groups_matter(const struct call *call)
 
 	/* It may be an advance reservation, whose list is in the spool. */
 	matter |= *call->request.submission.queue == 'R';
+	/* So are the queue and the group of a job that is copied. */
+	matter |= call->request.kind == REQUEST_RESUBMIT;
 	list_each (qos, &call->config.policy.qos)
 		matter |= names_a_group(&qos->users);
 
@@ -44,7 +46,7 @@ bool access_identify(struct call *call, struct error *err)
 {
 	struct account account = *call->account;
 
-	if (call->request.kind == REQUEST_SUBMIT || !call->writes)
+	if (request_submits(&call->request) || !call->writes)
 		call->group = group_name(call->arena, account.gid);
 	if (groups_matter(call) && !account_load_groups(call->arena, &account, err))
 		return false;
@@ -78,6 +80,13 @@ bool access_check_submitter(const struct call *call, struct error *err)
 			    call->caller);
 	return !(call->request.submission.holds & ~HOLD_USER) ||
 	       access_require_manager(call, "set holds other than u", err);
+}
+
+bool access_check_copier(const struct call *call, const struct job *job, struct error *err)
+{
+	return text_is(job->owner, call->caller) ||
+	       fail(err, ERROR_DENIED, "job %" PRId64 " belongs to %s, who alone may resubmit it",
+		    job->id.number, job->owner);
 }
 
 static bool lengthens(int64_t asked, int64_t limit)

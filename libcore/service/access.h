@@ -23,6 +23,10 @@ MUST_CHECK bool access_check_submitter(const struct call *call, struct error *er
 MUST_CHECK bool access_check_change(const struct call *call, const struct job *job,
 				    struct error *err);
 
+/* Not even a manager may copy the script and the environment of another. */
+MUST_CHECK bool access_check_copier(const struct call *call, const struct job *job,
+				    struct error *err);
+
 /* Takes out of a job's detail what is for its owner alone. */
 void access_censor(const struct call *call, const struct job *job, struct job_detail *detail);
 void access_censor_note(const struct call *call, struct job *job);

@@ -8,6 +8,10 @@
 MUST_CHECK bool amend_draft(struct txn *txn, const struct call *call, struct job *job,
 			    struct job_detail *detail, struct error *err);
 
+/* In resubmit.c: likewise for REQUEST_RESUBMIT, with the script. */
+MUST_CHECK bool amend_copy(struct txn *txn, const struct call *call, struct job *job,
+			   struct job_detail *detail, struct bytes *script, struct error *err);
+
 /* Changes the two structs only; storing them is the caller's affair. */
 MUST_CHECK bool amend_job(struct txn *txn, const struct call *call, struct job *job,
 			  struct job_detail *detail, struct error *err);

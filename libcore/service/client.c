@@ -86,8 +86,7 @@ static bool deliver(struct arena *arena, const struct instance *instance,
 static bool ask_gate(struct arena *arena, const struct instance *instance, struct request request,
 		     struct reply *reply, struct error *err)
 {
-	bool remote = instance->kind == INSTANCE_REMOTE,
-	     submitting = request.kind == REQUEST_SUBMIT;
+	bool remote = instance->kind == INSTANCE_REMOTE, submitting = request_submits(&request);
 	int deliveries =
 		remote && (submitting || service_only_looks(request.kind)) ? DELIVERIES : 1;
 	bool sent = true, in_doubt = false;

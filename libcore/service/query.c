@@ -292,6 +292,7 @@ static struct house house_of(struct arena *arena, const struct config *config)
 		.managers = config->managers,
 		.reservers = config->reservers,
 		.kill_delay = config->kill_delay,
+		.notify_delay = config->notify_delay,
 		.keep_history = config->keep_history,
 		.limits = policy->limits,
 		.counted = policy->counted,

@@ -59,6 +59,7 @@ static const struct {
 	[REQUEST_LEDGER] = { handle_ledger, IDENTIFIES },
 	[REQUEST_GAUSSIAN] = { handle_gaussian, NEEDS_CONFIG },
 	[REQUEST_FIT] = { handle_fit, NEEDS_CONFIG | IDENTIFIES },
+	[REQUEST_RESUBMIT] = { handle_submit, WRITES | NEEDS_CONFIG },
 	[REQUEST_DIALECT] = { handle_nothing, 0 },
 	[REQUEST_LIVE] = { handle_live, WATCHES },
 };

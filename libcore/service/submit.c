@@ -107,7 +107,7 @@ static bool acknowledge(struct txn *txn, struct call *call, const struct job *jo
 {
 	list_add(call->arena, &call->reply.jobs, *job);
 	list_add(call->arena, &call->reply.details,
-		 (struct job_detail){ .notices = detail->notices });
+		 (struct job_detail){ .notices = detail->notices, .traits = detail->traits });
 	call->changed = true;
 	return add_funds(txn, call, job, err);
 }
@@ -115,6 +115,7 @@ static bool acknowledge(struct txn *txn, struct call *call, const struct job *jo
 bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 {
 	const char *token = call->request.submission.detail.token;
+	struct bytes script = call->request.submission.script;
 	struct job_detail detail;
 	struct job job;
 	bool repeated = false;
@@ -127,7 +128,9 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 		return job_find(txn, job.id, &job, &repeated, err) &&
 		       detail_load(txn, job.id.number, &detail, err) &&
 		       acknowledge(txn, call, &job, &detail, err);
-	if (!amend_draft(txn, call, &job, &detail, err) ||
+	if (!(call->request.kind == REQUEST_RESUBMIT ?
+		      amend_copy(txn, call, &job, &detail, &script, err) :
+		      amend_draft(txn, call, &job, &detail, err)) ||
 	    !jobs_set_last_number(txn, job.id.number, err) ||
 	    (*token && !token_store(txn, &job, token, err)))
 		return false;
@@ -135,7 +138,7 @@ bool handle_submit(struct txn *txn, struct call *call, struct error *err)
 		arena_printf(txn->arena, "by %s@%s in %s, as %s%s", job.owner, detail.submit_host,
 			     job.queue, job.name, job.holds ? ", held" : "");
 	if (!detail_store(txn, job.id.number, &detail, err) ||
-	    !script_store(txn, job.id.number, call->request.submission.script, err) ||
+	    !script_store(txn, job.id.number, script, err) ||
 	    !job_change(txn, &job, EVENT_SUBMITTED, how, err) ||
 	    !amend_others(txn, call, &job, err) || !job_settle(txn, &job, err) ||
 	    !good_config_store(txn, &call->config_text, err))

@@ -132,6 +132,33 @@ owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' 
 	[[ $output != *secret-* ]]
 }
 
+@test "only its owner can copy a job, and Grid Engine's commands spare those of others" {
+	configure 'managers = {"carol"}' 'queue "open" { }' 'queue "club" { users = {"alice"} }'
+	job=$(submit alice 'echo "$TOKEN $USER" # secret-script' -h -N original -q club -v TOKEN=secret-value)
+	id=${job%%.*}
+	for user in bob carol root; do
+		refused 1 "who alone may resubmit it" "$user" qresub "$id"
+		[[ $stderr != *secret-* ]]
+	done
+	assert_refused 1 "who alone may resubmit it" as bob login1 qresub "$id"
+	run -4 as bob head qresub original
+	run -1 as bob head qdel -u alice
+	assert_contains "$output" "do not have the necessary privileges"
+	run -10 as bob head qrls -u '*' original
+	refused 1 "only a manager" bob qmod -d '*@cn1'
+	refused 1 "only a manager" alice qresub -h s "$id"
+	assert_equal "$(jobs_named original) $(attribute "$job" job_state)" "1 H"
+
+	copy=$(as alice login1 qresub "$id" | cut -d ' ' -f 3)
+	assert_succeeds "$copy"
+	assert_equal "$(cat "$(home alice)/original.o$copy")" "secret-value alice"
+
+	# A copy is admitted anew.
+	configure 'queue "open" { }' 'queue "club" { users = {"bob"} }'
+	refused 1 "only for bob" alice qresub "$id"
+	as alice head qdel "$job"
+}
+
 @test "the spool, the key, the agent and the scheduler are closed to users" {
 	refused 2 "Permission denied" alice ls /var/lib/tickq/spool
 	refused 1 "Permission denied" alice cat /var/lib/tickq/.ssh/id_ed25519

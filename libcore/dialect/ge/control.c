@@ -150,18 +150,6 @@ static void delete_whole(struct drafter *drafter, const struct ge_match *match)
 	ask(drafter, match, NO_INDEX);
 }
 
-static void extend(struct arena *arena, struct indices *indices, int64_t index)
-{
-	if (!list_reserve(arena, indices, 1) || !indices->at)
-		return;
-	struct run *run = indices->n ? &indices->at[indices->n - 1] : NULL;
-
-	if (run && (run->first == run->last || index == run->last + run->step))
-		*run = (struct run){ run->first, index, index - run->last };
-	else
-		indices->at[indices->n++] = (struct run){ index, index, 1 };
-}
-
 /* Those that run are named one by one, and then those that wait in one line. */
 static void delete_tasks(struct drafter *drafter, const struct ge_match *match,
 			 const struct int_list *tasks)
@@ -182,7 +170,7 @@ static void delete_tasks(struct drafter *drafter, const struct ge_match *match,
 		if (last != NO_INDEX)
 			ask(drafter, match, last);
 		last = *index;
-		extend(arena, &waiting, last);
+		indices_append(arena, &waiting, last);
 	}
 	if (last == NO_INDEX)
 		return;

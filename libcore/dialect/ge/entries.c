@@ -65,21 +65,6 @@ static bool is_wanted(const struct sorting *sorting, const struct job *job)
 	return !job->slots.n && namemap_get(&sorting->places, job->queue);
 }
 
-static void append_index(struct arena *arena, struct indices *indices, int64_t index)
-{
-	if (indices->n) {
-		struct run *run = &indices->at[indices->n - 1];
-
-		if (run->first == run->last)
-			run->step = index - run->last;
-		if (run->last + run->step == index) {
-			run->last = index;
-			return;
-		}
-	}
-	list_add(arena, indices, (struct run){ index, index, 1 });
-}
-
 static void add_pending(struct sorting *sorting, struct ge_entry entry, int states)
 {
 	struct ge_entry_list *pending = &sorting->entries.pending;
@@ -92,7 +77,7 @@ static void add_pending(struct sorting *sorting, struct ge_entry entry, int stat
 		struct ge_entry *alike = &pending->at[i];
 
 		if (job_is_task(alike->job) && text_is(alike->state, entry.state)) {
-			append_index(sorting->arena, &alike->tasks, entry.job->id.index);
+			indices_append(sorting->arena, &alike->tasks, entry.job->id.index);
 			return;
 		}
 	}
@@ -112,10 +97,10 @@ static void add_untouched(struct sorting *sorting, struct ge_entry entry)
 		kinds[0] = array->untouched;
 	for (int64_t index = kinds[0].n ? NO_INDEX : indices_after(&array->untouched, NO_INDEX);
 	     index != NO_INDEX; index = indices_after(&array->untouched, index))
-		append_index(sorting->arena,
-			     &kinds[IS_HELD * indices_contain(&array->held, index) +
-				    IS_BLOCKED * indices_contain(&array->blocked, index)],
-			     index);
+		indices_append(sorting->arena,
+			       &kinds[IS_HELD * indices_contain(&array->held, index) +
+				      IS_BLOCKED * indices_contain(&array->blocked, index)],
+			       index);
 	for (int kind = 0; kind < KINDS; kind++) {
 		entry.tasks = kinds[kind];
 		entry.state = kind ? "hqw" : state;
@@ -135,7 +120,7 @@ static void add_job(struct sorting *sorting, const struct job *job, const struct
 					      (PRIORITY_MOST + 1 - PRIORITY_LEAST) };
 
 	if (job_is_task(job))
-		append_index(arena, &entry.tasks, job->id.index);
+		indices_append(arena, &entry.tasks, job->id.index);
 	if (job->state == JOB_FINISHED) {
 		entry.tasks = job->array.all;
 		entry.priority = 0;

@@ -80,6 +80,23 @@ struct ge_instance_list ge_instances(struct arena *arena, const struct queue_lis
 	return instances;
 }
 
+const char *ge_absent_queue(struct arena *arena, const struct ge_site *site, const char *pattern)
+{
+	const char *name = arena_text(arena, pattern, strcspn(pattern, "@"));
+
+	list_each (queue, &site->queues)
+		if (text_is(queue->name, name))
+			return NULL;
+	return *name && !strpbrk(name, "*?[") ? name : NULL;
+}
+
+bool ge_host_matches(struct arena *arena, const char *pattern, const char *node)
+{
+	return text_is(pattern, "@allhosts") || fnmatch(pattern, node, FNM_CASEFOLD) == 0 ||
+	       (text_is(node, LOCAL_NODE) &&
+		fnmatch(pattern, process_host(arena), FNM_CASEFOLD) == 0);
+}
+
 bool ge_instance_matches(struct arena *arena, const char *pattern, const char *queue,
 			 const char *node)
 {
@@ -89,9 +106,14 @@ bool ge_instance_matches(struct arena *arena, const char *pattern, const char *q
 		return fnmatch(pattern, queue, 0) == 0;
 	return (at == pattern ||
 		fnmatch(arena_text(arena, pattern, (size_t)(at - pattern)), queue, 0) == 0) &&
-	       (text_is(at + 1, "@allhosts") || fnmatch(at + 1, node, FNM_CASEFOLD) == 0 ||
-		(text_is(node, LOCAL_NODE) &&
-		 fnmatch(at + 1, process_host(arena), FNM_CASEFOLD) == 0));
+	       ge_host_matches(arena, at + 1, node);
+}
+
+bool ge_instance_is_named(struct arena *arena, const char *pattern,
+			  const struct ge_instance *instance)
+{
+	return ge_instance_matches(arena, pattern, instance->queue->name,
+				   instance->node->record.settings.name);
 }
 
 struct ge_offer_list ge_offers(struct arena *arena, const struct ge_instance *instance)
@@ -208,8 +230,7 @@ static bool passes(struct arena *arena, const struct ge_instance *instance,
 	bool is_open = !filter->users.n || !instance->queue->users.n;
 
 	list_each (pattern, &filter->queues)
-		is_named = is_named || ge_instance_matches(arena, *pattern, instance->queue->name,
-							   instance->node->record.settings.name);
+		is_named = is_named || ge_instance_is_named(arena, *pattern, instance);
 	list_each (user, &filter->users)
 		is_open = is_open || text_listed(&instance->queue->users, *user);
 	return is_named && is_open &&

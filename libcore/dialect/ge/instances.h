@@ -20,9 +20,24 @@ struct ge_instance_list LIST_OF(struct ge_instance);
 struct ge_instance_list ge_instances(struct arena *arena, const struct queue_list *queues,
 				     const struct reply *nodes);
 
+struct ge_site {
+	struct house house;
+	struct queue_list queues; /* the default one first */
+	struct reply nodes;	  /* to REQUEST_NODES, with the jobs on them */
+	struct ge_instance_list instances;
+};
+
+/* The queue that a pattern names outright, if the site has none of that name; else NULL. */
+const char *ge_absent_queue(struct arena *arena, const struct ge_site *site, const char *pattern);
+
+/* The node that the configuration calls localhost also answers to this host's name. */
+bool ge_host_matches(struct arena *arena, const char *pattern, const char *node);
+
 /* For a pattern QUEUE or QUEUE@HOST. */
 bool ge_instance_matches(struct arena *arena, const char *pattern, const char *queue,
 			 const char *node);
+bool ge_instance_is_named(struct arena *arena, const char *pattern,
+			  const struct ge_instance *instance);
 
 /* Something that an instance has, as qstat -F shows it: hl:num_proc=2. */
 struct ge_offer {

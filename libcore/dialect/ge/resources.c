@@ -78,6 +78,31 @@ static const struct resource *find(const char *name)
 	return NULL;
 }
 
+struct ge_complex_list ge_complexes(struct arena *arena)
+{
+	static const struct ge_complex kinds[] = {
+		[MEANS_MEMORY] = { .type = "MEMORY", "<=", "YES", "0" },
+		[MEANS_HARD_TIME] = { .type = "TIME", "<=", "NO", "0:0:0" },
+		[MEANS_SOFT_TIME] = { .type = "TIME", "<=", "NO", "0:0:0" },
+		[MEANS_CPU_TIME] = { .type = "TIME", "<=", "NO", "0:0:0" },
+		[MEANS_GPUS] = { .type = "INT", "<=", "JOB", "0" },
+		[MEANS_SLOTS] = { .type = "INT", "<=", "YES", "1" },
+		[MEANS_HOST] = { .type = "HOST", "==", "NO", "NONE" },
+		[MEANS_QUEUE] = { .type = "STRING", "==", "NO", "NONE" },
+		[MEANS_EXCLUSIVE] = { .type = "BOOL", "EXCL", "YES", "0" },
+	};
+	struct ge_complex_list complexes = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(resources) && resources[i].meaning; i++) {
+		struct ge_complex complex = kinds[resources[i].meaning];
+
+		complex.name = resources[i].name;
+		complex.shortcut = resources[i].shortcut;
+		list_add(arena, &complexes, complex);
+	}
+	return complexes;
+}
+
 /* Short names are left to PBS's list, which has them too. */
 static const char *near_miss(const char *name)
 {
@@ -233,7 +258,7 @@ static bool read_one(struct arena *arena, const struct written_resource *item,
 		return pbs_resources_gather(
 			arena, value ? arena_printf(arena, "%s=%s", item->name, value) : item->name,
 			item->where, others, &submission->detail.notices, err);
-	if (!text_given(value))
+	if (!value || !*value)
 		return fail(err, ERROR_VALUE, "%s has no value; write %s=VALUE, with no blanks",
 			    item->name, item->name);
 	if (!read_known(resource, value, needs, err))

@@ -25,6 +25,15 @@ const char *ge_resources_format(struct arena *arena, const struct written_resour
 bool ge_resources_are_own(struct arena *arena, const char *text);
 bool ge_resources_are_pbs(struct arena *arena, const char *text);
 
+/* A resource in the terms of qconf -sc. The shortcut may be empty. */
+struct ge_complex {
+	const char *name, *shortcut, *type, *relation, *consumable, *usual;
+};
+struct ge_complex_list LIST_OF(struct ge_complex);
+
+/* Those that have an effect at every site. */
+struct ge_complex_list ge_complexes(struct arena *arena);
+
 /* Adds to `needs`. What is not Grid Engine's goes to `others`, or to the foreign resources. */
 MUST_CHECK bool ge_resources_read(struct arena *arena, const struct written_resources *written,
 				  struct ge_needs *needs, struct written_resources *others,
