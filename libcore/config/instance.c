@@ -10,6 +10,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#define CONFIG_NAME "tickq.conf"
+
 const struct instance shared_instance = {
 	.kind = INSTANCE_SHARED,
 	.home = SITE_SETTINGS,
@@ -85,7 +87,7 @@ static bool locate_personal(struct arena *arena, struct instance *instance, stru
 	if (!folder_make(arena, instance->home, err))
 		return fail(err, ERROR_SYSTEM,
 			    "%s; set TICKQ_HOME to a folder that you can write in", err->text);
-	instance->config_path = arena_printf(arena, "%s/tickq.conf", instance->home);
+	instance->config_path = arena_printf(arena, "%s/" CONFIG_NAME, instance->home);
 	instance->spool_folder = arena_printf(arena, "%s/spool", instance->home);
 
 	const char *kind = network_file_system(instance->home);
@@ -107,18 +109,36 @@ static bool locate_head(struct arena *arena, struct instance *instance, struct e
 	return true;
 }
 
+static enum instance_kind kind_in_use(void)
+{
+	if (text_given(getenv("TICKQ_HOME")))
+		return INSTANCE_PERSONAL;
+	if (access(SITE_HEAD_FILE, F_OK) == 0)
+		return INSTANCE_REMOTE;
+	/* Either will do, as an editor may remove the first for a moment. */
+	return access(SITE_CONFIG, F_OK) == 0 || access(SITE_KNOWN_HOSTS, F_OK) == 0 ?
+		       INSTANCE_SHARED :
+		       INSTANCE_PERSONAL;
+}
+
 bool instance_locate(struct arena *arena, struct instance *instance, struct error *err)
 {
-	*instance = (struct instance){ 0 };
-	if (text_given(getenv("TICKQ_HOME")))
-		return locate_personal(arena, instance, err);
-	if (access(SITE_HEAD_FILE, F_OK) == 0)
-		return locate_head(arena, instance, err);
-	/* Either will do, as an editor may remove the first for a moment. */
-	if (access(SITE_CONFIG, F_OK) != 0 && access(SITE_KNOWN_HOSTS, F_OK) != 0)
-		return locate_personal(arena, instance, err);
-	*instance = shared_instance;
-	return true;
+	enum instance_kind kind = kind_in_use();
+
+	*instance = kind == INSTANCE_SHARED ? shared_instance : (struct instance){ 0 };
+	return kind == INSTANCE_SHARED ||
+	       (kind == INSTANCE_REMOTE ? locate_head : locate_personal)(arena, instance, err);
+}
+
+const char *instance_config_path(struct arena *arena)
+{
+	enum instance_kind kind = kind_in_use();
+	struct error ignored;
+	const char *home;
+
+	if (kind != INSTANCE_PERSONAL)
+		return kind == INSTANCE_SHARED ? SITE_CONFIG : NULL;
+	return find_home(arena, &home, &ignored) ? path_within(arena, home, CONFIG_NAME) : "";
 }
 
 bool instance_read_config(struct arena *arena, const struct instance *instance, struct bytes *text,

@@ -30,6 +30,9 @@ extern const struct instance shared_instance;
  */
 MUST_CHECK bool instance_locate(struct arena *arena, struct instance *instance, struct error *err);
 
+/* Where its configuration would be, or NULL if on another host. This makes nothing. */
+const char *instance_config_path(struct arena *arena);
+
 /* The file's text. A shared instance's must be there, not be empty, and be root's alone. */
 MUST_CHECK bool instance_read_config(struct arena *arena, const struct instance *instance,
 				     struct bytes *text, struct error *err);

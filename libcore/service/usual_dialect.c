@@ -53,23 +53,20 @@ void usual_dialect_remember(struct arena *arena, enum dialect dialect)
 
 static enum dialect site_dialect(struct client *client, struct arena *arena)
 {
-	const struct instance *instance = &client->service.instance;
+	const char *path = instance_config_path(arena);
 	enum dialect dialect = DIALECT_PBS;
 	struct error ignored;
 	struct reply reply;
 
+	if (!path && dialect_parse("", word_in(arena, memo_path(arena)), &dialect, &ignored))
+		return dialect;
+	if (path && (access(path, R_OK) == 0 ? !strcasestr(file_peek(arena, path), "dialect") :
+					       errno != EACCES))
+		return dialect;
 	/* What fails here fails again with the command's own request, which reports it. */
 	if (!client_open(client, &ignored))
 		return dialect;
-	if (instance->kind == INSTANCE_REMOTE) {
-		if (dialect_parse("", word_in(arena, memo_path(arena)), &dialect, &ignored))
-			return dialect;
-	} else if (access(instance->config_path, R_OK) == 0 ?
-			   !strcasestr(file_peek(arena, instance->config_path), "dialect") :
-			   errno == ENOENT) {
-		return dialect;
-	}
-	const char *notice = instance->notice;
+	const char *notice = client->service.instance.notice;
 	dialect =
 		client_call(client, arena, &(struct request){ REQUEST_DIALECT }, &reply, &ignored) ?
 			reply.dialect :
