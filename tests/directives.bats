@@ -192,6 +192,10 @@ rejected() { script "$1" && refuses 'qsub job.sh' "${@:2}"; }
 		#PBS -l storage=a/b+c/d | storage
 		#PBS -l bluejay | bluejay
 		#PBS -l select=1:ncpus=2:cpu_type=rome | cpu_type
+		#PBS -q workq@elsewhere | @server
+		#PBS -m as | -m s
+		#PBS -S /bin/csh@n1,/bin/sh | all hosts: /bin/sh
+		#PBS -W tolerate_node_failures=all | tolerate_node_failures
 		#SBATCH -n 4 | #SBATCH
 		true\n#PBS -N late | job.sh:3
 		#PBS -l walltime=10\n#PBS -l walltime=20 | job.sh:3

@@ -177,6 +177,8 @@ static bool set_mail_points(void *settings, const char *value, struct error *err
 	submission->mail =
 		(strpbrk(value, "af") ? MAIL_ABORT : 0) | (strchr(value, 'b') ? MAIL_BEGIN : 0) |
 		(strchr(value, 'e') ? MAIL_END : 0) | (strchr(value, 'j') ? MAIL_EACH_TASK : 0);
+	if (strchr(value, 's'))
+		notice(settings, "-m s has no effect: no mail is sent on suspension");
 	return text_is(value, "n") || text_is(value, "p") || text_only(value, "abejsf,") ||
 	       expected('m', value, "n, or letters from abej", err);
 }
@@ -213,21 +215,34 @@ static bool set_rerunnable(void *settings, const char *value, struct error *err)
 	       illegal('r', err);
 }
 
-/* NAME[@HOST][,...] gives NAME. */
-static const char *first_entry(const struct pbs_settings *settings, const char *value)
+/* Of NAME[@HOST][,...], the name that is for no one host; or else the first. */
+static const char *general_entry(struct pbs_settings *settings, char letter, const char *value)
 {
-	return arena_text(settings->arena, value, strcspn(value, "@,"));
+	struct text_list entries = text_split(settings->arena, value, ',');
+	const char *name = arena_text(settings->arena, value, strcspn(value, "@,"));
+
+	list_each (entry, &entries) {
+		if (**entry && !strchr(*entry, '@')) {
+			name = *entry;
+			break;
+		}
+	}
+	if (entries.n > 1)
+		notice(settings,
+		       arena_printf(settings->arena, "-%c has one value for all hosts: %.200s",
+				    letter, name));
+	return name;
 }
 
 static bool set_shell(void *settings, const char *value, struct error *err)
 {
-	return *(submission_of(settings, 0)->detail.shell = first_entry(settings, value)) ||
+	return *(submission_of(settings, 0)->detail.shell = general_entry(settings, 'S', value)) ||
 	       expected('S', value, "the path of a shell", err);
 }
 
 static bool set_user(void *settings, const char *value, struct error *err)
 {
-	return *(submission_of(settings, 0)->run_as = first_entry(settings, value)) ||
+	return *(submission_of(settings, 0)->run_as = general_entry(settings, 'u', value)) ||
 	       expected('u', value, "a user's name", err);
 }
 
@@ -236,6 +251,8 @@ static bool set_queue(void *context, const char *value, struct error *err)
 	struct pbs_settings *settings = context;
 
 	settings->submission.queue = arena_text(settings->arena, value, strcspn(value, "@"));
+	if (strchr(value, '@'))
+		notice(settings, "the @server in -q has no effect: there is only one");
 	return *value || expected('q', value, "the name of a queue", err);
 }
 
@@ -319,7 +336,8 @@ static bool set_attribute(struct pbs_settings *settings, const char *name, const
 	}
 	if (pbs_is_staging_attribute(name))
 		return pbs_set_staging(settings->arena, submission, name, value, err);
-	if (text_is(name, "x"))
+	if (text_is(name, "x") || text_is(name, "tolerate_node_failures") ||
+	    text_is(name, "release_nodes_on_stageout"))
 		return notice(settings, arena_printf(settings->arena, "-W %s has no effect", name));
 	return fail(err, ERROR_VALUE,
 		    "\"%.80s\" is none of depend, block, umask, max_run_subjobs, group_list, "
