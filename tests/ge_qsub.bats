@@ -169,6 +169,7 @@ means() { printf '#!/bin/sh\n%b\necho done\n' "$1" >job.sh && prints "dry '$2' j
 		dry '.output, .error' -cwd -o logs -e logs/ a.sh | $PWD/logs/a.sh.o1 $PWD/logs/a.sh.e1
 		dry .output -wd logs -o :x a.sh | $PWD/logs/x
 		dry .output -terse -o x a.sh | $HOME/x
+		dry .output -terse -o logs a.sh | $HOME/logs
 		dry .output -cwd -o 'head:~/$JOB_NAME_$JOB_ID.$TASK_ID' a.sh | $HOME/a.sh_1.0
 		dry .output -terse -o '$PBS_O_WORKDIR/${JOB_ID}' a.sh | $PWD/1
 		dry .output -cwd -hold_jid maker -o later/x a.sh | $PWD/later/x
@@ -179,7 +180,9 @@ means() { printf '#!/bin/sh\n%b\necho done\n' "$1" >job.sh && prints "dry '$2' j
 	export TICKQ_DIALECT=ge
 	printf '\n#$ -bogus\n' >bogus.sh
 	printf '#$ -N a b\n' >stray.sh
+	printf '#$ -par 1\n' >glued.sh
 	each refuses <<-'END'
+		qsub glued.sh | 2 | glued.sh:1: invalid option argument "-par"
 		qsub nosuch.sh | 14 | Unable to read script file because of error: error opening nosuch.sh: No such file
 		qsub | 4 | no input read from stdin
 		qsub /bin/sh | 14 | use -b y
@@ -232,6 +235,18 @@ means() { printf '#!/bin/sh\n%b\necho done\n' "$1" >job.sh && prints "dry '$2' j
 	END
 	refuses 'qalter -v A=1 first' 2 'cannot be changed'
 	refuses 'qalter -cwd 2.1' 4 'not on tasks'
+}
+
+@test "what PBS's qalter changes is shown by Grid Engine's qstat, and kept by its qalter" {
+	asked() { qstat -j "$1" 2>/dev/null | sed -n 's/^hard resource_list: *//p; s/^parallel.*range: //p'; }
+	qsub -terse -pe smp 2 -l mf=1g,h_vmem=2G,h_rt=60,gpu=1 a.sh
+	qsub -l walltime=500 a.sh
+	each prints <<-'END'
+		asked 1 | mem_free=1g,h_vmem=2G,h_rt=60,gpu=1 2
+		qalter -l select=1:ncpus=4:mem=2gb,walltime=300 1; asked 1 | h_rt=300,h_vmem=512M 4
+		qalter -l s_rt=20,mf=1M 1 >/dev/null; attribute 1 'Resource_List|.walltime, .mem' | 00:05:00 2gb
+		qalter -l s_rt=20 2 >/dev/null; attribute 2 Resource_List.walltime | 00:08:20
+	END
 }
 
 @test "every option that Grid Engine's --help shows is in the page" {

@@ -151,7 +151,13 @@ static bool apply_line(struct ge_settings *settings, const struct text_list *lin
 		return false;
 	if (arguments.operands.words.n) {
 		const char *stray = arguments.operands.words.at[0];
+		size_t left = arguments.operands.words.n;
+		const char *last = words.at && words.n > left ? words.at[words.n - left - 1] : "";
 
+		/* In "-par 1" the fault is -par, although it can be read as -p ar. */
+		if (*last == '-' && text_only(last + 1, LETTERS "_") &&
+		    !options_find(ge_qsub_tables, last, strlen(last)))
+			return fail(err, ERROR_USAGE, "invalid option argument \"%.80s\"", last);
 		settings->refusal = GE_STRAY_WORD;
 		return fail(err, ERROR_USAGE, "\"%.80s\" is not an option; %s", stray,
 			    strchr(stray, '=') ?

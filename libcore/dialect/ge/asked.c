@@ -2,6 +2,7 @@
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/ge/resources.h"
 #include "libcore/dialect/ge/traits.h"
 
 const char *ge_trait(const struct text_list *traits, const char *name)
@@ -26,36 +27,13 @@ const char *ge_pair_value(const char *pair)
 	return sign ? sign + 1 : "";
 }
 
-static const char *exact_size(struct arena *arena, int64_t bytes)
+static bool slots_agree(struct arena *arena, const struct ge_asked *asked, int64_t cores)
 {
-	static const char *const units[] = { "", "K", "M", "G", "T" };
-	size_t unit = 0;
+	struct ge_needs needs = { 0 };
+	struct error ignored;
 
-	for (; bytes % KIB == 0 && unit + 1 < COUNT_OF(units); unit++)
-		bytes /= KIB;
-	return arena_printf(arena, "%" PRId64 "%s", bytes, units[unit]);
-}
-
-static void translate(struct arena *arena, const struct resources *resources,
-		      struct ge_asked *asked)
-{
-	struct amount total = resources_total(resources);
-
-	if (resources->cpu_time)
-		variable_set(arena, &asked->hard, "h_cpu",
-			     format_integer(arena, resources->cpu_time));
-	if (total.memory)
-		variable_set(arena, &asked->hard, "h_vmem",
-			     exact_size(arena, MAX(total.memory / MAX(total.cores, 1), 1)));
-	if (total.gpus)
-		variable_set(arena, &asked->hard, "gpu", format_integer(arena, total.gpus));
-	list_each (counted, &resources->counted)
-		variable_set(arena, &asked->hard, counted->name,
-			     format_integer(arena, counted->count));
-	if (total.cores > 1) {
-		asked->pe = resources_chunk_count(resources) > 1 ? "mpi" : "smp";
-		asked->pe_range = format_integer(arena, total.cores);
-	}
+	return ge_slots_read(arena, asked->pe, asked->pe_range, &needs, &ignored) &&
+	       needs.least_slots <= cores && cores <= needs.most_slots;
 }
 
 struct ge_asked ge_asked(struct arena *arena, enum dialect dialect, const struct text_list *traits,
@@ -69,13 +47,22 @@ struct ge_asked ge_asked(struct arena *arena, enum dialect dialect, const struct
 		ge_comma_list(arena, ge_trait(traits, GE_HARD_QUEUES)),
 		ge_comma_list(arena, ge_trait(traits, GE_SOFT_QUEUES)),
 	};
+	bool is_foreign = dialect != DIALECT_GE;
+	int64_t cores = resources_total(resources).cores;
 
-	/* Any dialect's qalter may have changed it. */
-	if (resources->walltime && (dialect != DIALECT_GE || variable_get(&asked.hard, "h_rt")))
-		variable_set(arena, &asked.hard, "h_rt",
-			     format_integer(arena, resources->walltime));
-	if (dialect != DIALECT_GE)
-		translate(arena, resources, &asked);
+	/* Any dialect's qalter may have changed what was written. */
+	ge_resources_update(arena, &asked.hard, resources, is_foreign);
+	if (*asked.pe && !slots_agree(arena, &asked, cores))
+		asked.pe_range = format_integer(arena, cores);
+	if (!is_foreign)
+		return asked;
+	list_each (counted, &resources->counted)
+		variable_set(arena, &asked.hard, counted->name,
+			     format_integer(arena, counted->count));
+	if (cores > 1 && !*asked.pe) {
+		asked.pe = resources_chunk_count(resources) > 1 ? "mpi" : "smp";
+		asked.pe_range = format_integer(arena, cores);
+	}
 	return asked;
 }
 

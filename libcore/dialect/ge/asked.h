@@ -10,7 +10,7 @@ struct ge_asked {
 	struct text_list hard_queues, soft_queues;
 };
 
-/* Reads the traits; a job from another dialect is described by its resources. */
+/* Reads the traits; what another dialect asked for or changed is described by the resources. */
 struct ge_asked ge_asked(struct arena *arena, enum dialect dialect, const struct text_list *traits,
 			 const struct resources *resources);
 

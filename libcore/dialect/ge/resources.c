@@ -333,6 +333,57 @@ const char *ge_resources_format(struct arena *arena, const struct written_resour
 	return buf_text(&text);
 }
 
+static const char *exact_size(struct arena *arena, int64_t bytes)
+{
+	static const char *const units[] = { "", "K", "M", "G", "T" };
+	size_t unit = 0;
+
+	for (; bytes % KIB == 0 && unit + 1 < COUNT_OF(units); unit++)
+		bytes /= KIB;
+	return arena_printf(arena, "%" PRId64 "%s", bytes, units[unit]);
+}
+
+/* Takes out every resource of that meaning, and puts in the one that is named. */
+static void restate(struct arena *arena, struct text_list *list, const char *name,
+		    const char *value)
+{
+	size_t kept = 0;
+
+	list_each (item, list) {
+		const struct resource *resource =
+			find(arena_text(arena, *item, strcspn(*item, "=")));
+
+		if (!resource || resource->meaning != find(name)->meaning)
+			list->at[kept++] = *item;
+	}
+	list->n = kept;
+	if (value)
+		variable_set(arena, list, name, value);
+}
+
+void ge_resources_update(struct arena *arena, struct text_list *list,
+			 const struct resources *actual, bool adds)
+{
+	struct written_resources written = split(arena, text_join(arena, list, ","), "");
+	struct amount total = resources_total(actual);
+	int64_t slots = MAX(total.cores, 1), cpu_time = (actual->cpu_time + slots - 1) / slots,
+		memory = total.memory ? MAX(total.memory / slots, 1) : 0;
+	struct ge_needs said = { 0 };
+	struct error ignored;
+
+	if (!ge_resources_read(arena, &written, &said, &(struct written_resources){ 0 },
+			       &(struct submission){ 0 }, &ignored))
+		return;
+	if (actual->walltime && (adds || said.hard_time))
+		variable_set(arena, list, "h_rt", format_integer(arena, actual->walltime));
+	if ((adds || said.cpu_time) && said.cpu_time != cpu_time)
+		restate(arena, list, "h_cpu", cpu_time ? format_integer(arena, cpu_time) : NULL);
+	if ((adds || said.slot_memory) && said.slot_memory != memory)
+		restate(arena, list, "h_vmem", memory ? exact_size(arena, memory) : NULL);
+	if (said.gpus != total.gpus)
+		restate(arena, list, "gpu", total.gpus ? format_integer(arena, total.gpus) : NULL);
+}
+
 /* These are the words in the names that sites give to environments which span nodes. */
 static bool suggests_mpi(const char *name)
 {

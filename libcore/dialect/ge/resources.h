@@ -21,6 +21,11 @@ MUST_CHECK bool ge_resources_gather(struct arena *arena, const char *text, const
 /* As qstat -j shows them: h_rt=3600,h_vmem=2G. */
 const char *ge_resources_format(struct arena *arena, const struct written_resources *written);
 
+/* Corrects the limits and GPUs in a list of NAME=VALUE where they differ from the job's own. With
+ * `adds`, it also gives those that the list leaves out. */
+void ge_resources_update(struct arena *arena, struct text_list *list,
+			 const struct resources *actual, bool adds);
+
 /* Whether only Grid Engine has one of the resources in the list; or, for the second, only PBS. */
 bool ge_resources_are_own(struct arena *arena, const char *text);
 bool ge_resources_are_pbs(struct arena *arena, const char *text);

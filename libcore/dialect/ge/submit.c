@@ -5,6 +5,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/directives.h"
+#include "libcore/dialect/ge/asked.h"
 #include "libcore/dialect/ge/launch.h"
 #include "libcore/dialect/ge/traits.h"
 #include "libcore/dialect/pbs/submit.h"
@@ -314,12 +315,12 @@ static const char *trait_of(const struct job_view *view, const char *name)
 }
 
 /* The job's present list, with the new one laid over it. */
-static bool merge_resources(struct ge_settings *settings, const struct job_view *view,
+static bool merge_resources(struct ge_settings *settings, const struct text_list *present,
 			    const char *trait, const struct written_resources *new,
 			    struct written_resources *merged, struct error *err)
 {
 	struct arena *arena = settings->common.arena;
-	const char *both = arena_printf(arena, "%s,%s", trait_of(view, trait),
+	const char *both = arena_printf(arena, "%s,%s", text_join(arena, present, ","),
 					ge_resources_format(arena, new));
 
 	if (!text_is(both, ",") && !ge_resources_gather(arena, both, "", merged, err))
@@ -338,9 +339,11 @@ static bool keep_resources(struct ge_settings *settings, const struct job_view *
 	struct amount total = resources_total(&view->job->resources);
 	struct written_resources hard = { 0 }, soft = { 0 }, others = { 0 };
 	struct arena *arena = settings->common.arena;
+	struct ge_asked asked = ge_asked(arena, view->detail->dialect, &view->detail->traits,
+					 &view->job->resources);
 
-	if (!merge_resources(settings, view, GE_HARD, &settings->hard, &hard, err) ||
-	    !merge_resources(settings, view, GE_SOFT, &settings->soft, &soft, err) ||
+	if (!merge_resources(settings, &asked.hard, GE_HARD, &settings->hard, &hard, err) ||
+	    !merge_resources(settings, &asked.soft, GE_SOFT, &settings->soft, &soft, err) ||
 	    !ge_resources_read(arena, &hard, &all, &others, &whole, err) ||
 	    !pbs_resources_read(arena, &others, &whole, err))
 		return false;

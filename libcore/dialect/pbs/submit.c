@@ -165,7 +165,8 @@ static bool names_folder(const struct pbs_settings *settings, enum stream_kind k
 {
 	struct pbs_settings plain = *settings;
 
-	plain.submission.detail.dialect = DIALECT_PBS;
+	if (plain.submission.detail.dialect == DIALECT_TORQUE)
+		plain.submission.detail.dialect = DIALECT_PBS;
 	const char *path = sample_path(&plain, kind, 0);
 	return text_is(path, sample_path(&plain, kind, 1)) && is_folder(path);
 }
