@@ -21,7 +21,4 @@ enum stream_kind { STREAM_OUTPUT, STREAM_ERROR };
 const char *pbs_stream_path(struct arena *arena, const struct job_view *view,
 			    enum stream_kind kind);
 
-/* The replacing alone. */
-const char *pbs_expand_path(struct arena *arena, const struct job_view *view, const char *path);
-
 #endif
