@@ -103,6 +103,7 @@ means() { printf '#!/bin/sh\n%b\necho done\n' "$1" >job.sh && prints "dry '$2' j
 
 @test "a directive may be anywhere, and untidy" {
 	each means <<-'END'
+		#$ -cwd#here\n#$ -l h_rt=60# a minute\n#$ -N "a#b" | .walltime_s, .name | 60 a#b
 		echo first\n#$ -N late | .name | late
 		#$-Nglued \t | .name | glued
 		#$ -lh_rt=7 -cwd # don't use -N b | .walltime_s, .name | 7 job.sh

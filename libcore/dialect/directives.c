@@ -7,6 +7,7 @@ struct splitter {
 	struct arena *arena;
 	const char *at, *prefix;
 	int line;
+	bool hash_ends_word; /* a comment needs no blank before it */
 	bool typographic; /* an option on this line starts with a dash for a hyphen: mend them all
 			   */
 };
@@ -109,6 +110,8 @@ static bool split_word(struct splitter *splitter, struct buf *word)
 	for (char c; (c = plain_at(splitter->at, &size)) && !char_in(c, BLANKS "\n");) {
 		bool fancy = c != *splitter->at;
 
+		if (c == '#' && splitter->hash_ends_word)
+			break;
 		splitter->typographic |= fancy && c == '-' && !word->size;
 		if (continue_line(splitter))
 			continue;
@@ -202,7 +205,9 @@ bool directives_scan(struct arena *arena, const char *file, const char *script, 
 bool directives_scan_all(struct arena *arena, const char *file, const char *script,
 			 const char *prefix, struct directives *directives, struct error *err)
 {
-	struct splitter splitter = { .arena = arena, .at = script, .prefix = prefix, .line = 1 };
+	struct splitter splitter = {
+		.arena = arena, .at = script, .prefix = prefix, .line = 1, .hash_ends_word = true
+	};
 
 	*directives = (struct directives){ 0 };
 	for (; *splitter.at; splitter.at = next_line(splitter.at), splitter.line++) {

@@ -27,7 +27,8 @@ MUST_CHECK bool directives_scan(struct arena *arena, const char *file, const cha
 
 /*
  * The same, wherever they stand; `first_late_line` is then of one that was left out as it starts
- * with no option. With an empty prefix, every line but a comment counts.
+ * with no option. With an empty prefix, every line but a comment counts. As in Grid Engine, a #
+ * starts a comment even inside a word.
  */
 MUST_CHECK bool directives_scan_all(struct arena *arena, const char *file, const char *script,
 				    const char *prefix, struct directives *directives,

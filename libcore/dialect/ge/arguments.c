@@ -140,6 +140,14 @@ static struct text_list without_hold_value(struct arena *arena, const struct tex
 	return kept;
 }
 
+static bool has_option(const struct ge_arguments *arguments, const char *name)
+{
+	list_each (argument, &arguments->list)
+		if (text_is(argument->option->name, name))
+			return true;
+	return false;
+}
+
 static bool apply_line(struct ge_settings *settings, const struct text_list *line,
 		       struct error *err)
 {
@@ -164,13 +172,11 @@ static bool apply_line(struct ge_settings *settings, const struct text_list *lin
 				    "join a list with commas, and write NAME=VALUE with no blanks" :
 				    "put quotes round a value with blanks, and # before a comment");
 	}
-	list_each (argument, &arguments.list)
-		if (text_is(argument->option->name, "--dry-run") ||
-		    text_is(argument->option->name, "--json"))
-			arguments.operands.question = argument->option->name;
-	if (arguments.operands.question)
-		return fail(err, ERROR_USAGE, "%s belongs on the command line",
-			    arguments.operands.question);
+	const char *misplaced = has_option(&arguments, "--dry-run") ? "--dry-run" :
+				has_option(&arguments, "--json")    ? "--json" :
+								      arguments.operands.question;
+	if (misplaced)
+		return fail(err, ERROR_USAGE, "%s belongs on the command line", misplaced);
 	return ge_arguments_apply(settings, &arguments, err);
 }
 
@@ -259,14 +265,6 @@ static enum sign strongest_sign(struct arena *arena, const struct ge_arguments *
 		strongest = MAX(strongest, sign);
 	}
 	return strongest;
-}
-
-static bool has_option(const struct ge_arguments *arguments, const char *name)
-{
-	list_each (argument, &arguments->list)
-		if (text_is(argument->option->name, name))
-			return true;
-	return false;
 }
 
 bool ge_tell_qsub(struct arena *arena, const struct text_list *words, bool is_usual,
