@@ -85,6 +85,8 @@ means() { printf '#!/bin/sh\n%b\necho done\n' "$1" >job.sh && prints "dry '$2' j
 
 @test "times, GPUs, slots and arrays are read as people write them" {
 	each means <<-'END'
+		#$ -t 1:10 | .tasks | 10
+		#$ -t 2:10:2 | .tasks | 5
 		#$ -l h_rt=1:0:0 | .walltime_s | 3600
 		#$ -l h_rt=1:: | .walltime_s | 3600
 		#$ -l h_rt=:90: | .walltime_s | 5400

@@ -25,7 +25,9 @@ static bool parse_run(const char *text, struct run *run, struct error *err)
 
 	run->last = run->first;
 	run->step = 1;
-	ok = ok && scan_after(&at, '-', &run->last) && scan_after(&at, ':', &run->step) && !*at;
+	/* Grid Engine reads 1:10 as 1-10. */
+	ok = ok && scan_after(&at, *at == ':' ? ':' : '-', &run->last) &&
+	     scan_after(&at, ':', &run->step) && !*at;
 	if (run->last > INDEX_LIMIT || run->step > INDEX_LIMIT)
 		return fail(err, ERROR_VALUE,
 			    "array range %.80s goes past the largest index, %" PRId64, text,

@@ -15,7 +15,7 @@ struct indices LIST_OF(struct run);
 
 extern const struct schema run_schema;
 
-/* Reads FIRST[-LAST[:STEP]][,...], in any order. */
+/* Reads FIRST[-LAST[:STEP]][,...], in any order. A colon may stand for the hyphen. */
 MUST_CHECK bool indices_parse(struct arena *arena, const char *text, struct indices *indices,
 			      struct error *err);
 

@@ -285,7 +285,7 @@ static bool set_tasks(void *settings, const char *value, struct error *err)
 			       err);
 	if (indices_contain(&submission->tasks, 0))
 		return fail(err, ERROR_VALUE, "job rejected: 0 is an invalid task id");
-	if (strchr(range, ','))
+	if (strchr(range, ',') || range[strspn(range, DIGITS)] == ':')
 		range = ge_tasks(arena_of(settings), &submission->tasks);
 	else if (!strchr(range, '-'))
 		range = arena_printf(arena_of(settings), "%s-%s:1", range, range);
