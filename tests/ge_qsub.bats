@@ -262,3 +262,13 @@ means() { printf '#!/bin/sh\n%b\necho done\n' "$1" >job.sh && prints "dry '$2' j
 		done
 	done
 }
+
+@test "what is accepted to no effect gives a notice, from qalter too" {
+	means '#$ -shell n' '.notices[]' '-shell n has no effect without -b y'
+	means '#$ -C X' '.notices[]' 'job.sh:2: -C has no effect there; give it on the command line'
+	means '#PBS -C X' '.notices[]' 'job.sh:2: -C has no effect there; give it on the command line'
+	means '#BSUB -n 4' '.notices[]' "the script's #BSUB lines were not read: write them as #PBS lines"
+	qsub a.sh
+	assert_contains "$(qalter -l jobfs=5gb 1 2>&1)" jobfs
+	assert_equal "$(qalter -js 5 1 2>&1 >/dev/null)" 'qalter: -js has no effect; -p orders your own jobs'
+}

@@ -144,8 +144,6 @@ static bool alter(struct cli *cli, struct ge_run *state, const char *name, struc
 		return false;
 	if (reply.failures.n)
 		return true;
-	list_each (notice, &change.submission.detail.notices)
-		cli_warn(cli->command->name, *notice);
 	request.history = true;
 	if (!settings->verify && change.submission.given & GIVEN_DEPENDENCIES &&
 	    !cli_call(cli, &request, &reply, err))

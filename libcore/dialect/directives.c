@@ -226,3 +226,13 @@ bool directives_scan_all(struct arena *arena, const char *file, const char *scri
 	}
 	return arena_check(arena, err);
 }
+
+const char *directives_foreign(const char *script)
+{
+	static const char *const prefixes[] = { "#SBATCH", "#BSUB", "#MSUB", "#PJM", "#OAR" };
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (directives_count(script, prefixes[i]))
+			return prefixes[i];
+	return NULL;
+}

@@ -37,4 +37,7 @@ MUST_CHECK bool directives_scan_all(struct arena *arena, const char *file, const
 /* How many lines, anywhere, are the prefix followed by an option. */
 size_t directives_count(const char *script, const char *prefix);
 
+/* The prefix of another batch system, such as #SBATCH, if the script has such lines; or NULL. */
+const char *directives_foreign(const char *script);
+
 #endif

@@ -215,9 +215,17 @@ static bool alter_job(struct txn *txn, struct call *call, struct job *job, struc
 		return fail(err, ERROR_JOB_STATE,
 			    "a task has the account and the mail settings of its array; name the "
 			    "whole array");
-	return detail_load(txn, job->id.number, &detail, err) &&
-	       amend_job(txn, call, job, &detail, err) &&
-	       detail_store(txn, job->id.number, &detail, err) &&
+	if (!detail_load(txn, job->id.number, &detail, err))
+		return false;
+	size_t old_notices = detail.notices.n;
+	if (!amend_job(txn, call, job, &detail, err))
+		return false;
+	for (size_t i = old_notices; i < detail.notices.n; i++)
+		if (!text_listed(&call->reply.warnings, detail.notices.at[i]) &&
+		    call->reply.warnings.n < NOTICE_LIMIT)
+			list_add(call->arena, &call->reply.warnings,
+				 arena_printf(call->arena, "%s", detail.notices.at[i]));
+	return detail_store(txn, job->id.number, &detail, err) &&
 	       job_change(txn, job, EVENT_ALTERED, how, err) && amend_others(txn, call, job, err) &&
 	       job_settle(txn, job, err) && for_live_tasks(txn, call, job, alter_task, err);
 }

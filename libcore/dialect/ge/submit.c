@@ -194,9 +194,9 @@ static bool apply_script(struct ge_settings *settings, const char *file, const c
 		return pbs_apply_directives(&settings->common, file, "#PBS", err);
 	if (!prefix && other)
 		ge_notice(settings, "the script's #PBS lines were not read, as it has #$ lines");
-	if (!prefix && !own && directives_count(script, "#SBATCH"))
-		ge_notice(settings,
-			  "the script's #SBATCH lines were not read: write them as #$ lines");
+	if (!prefix && !own && directives_foreign(script))
+		ge_notice(settings, "the script's %s lines were not read: write them as #$ lines",
+			  directives_foreign(script));
 	if (!script[strspn(script, BLANKS "\n")])
 		ge_notice(settings, "the script is empty");
 	if (prefix && !*prefix)
@@ -262,6 +262,8 @@ bool ge_prepare_submission(struct ge_settings *settings, const struct ge_command
 	}
 	for (size_t i = 1; i < words->n; i++)
 		list_add(common->arena, &detail->script_arguments, words->at[i]);
+	if (settings->no_shell && !is_binary)
+		ge_notice(settings, "-shell n has no effect without -b y");
 	if (settings->pty)
 		ge_notice(settings, "-pty has no effect on a batch job");
 	ge_set_trait(settings, GE_SCRIPT, file);

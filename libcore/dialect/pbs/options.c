@@ -425,6 +425,21 @@ static bool add_written(void *settings, const char *value, struct error *err)
 
 #define SETTING(member) STORED_IN(pbs_settings, member)
 
+static bool set_prefix(void *context, const char *value, struct error *err)
+{
+	struct pbs_settings *settings = context;
+
+	(void)err;
+	if (text_given(settings->where))
+		list_add(settings->arena, &settings->submission.detail.notices,
+			 arena_printf(settings->arena,
+				      "%s: -C has no effect there; give it on the command line",
+				      settings->where));
+	else
+		settings->prefix = value;
+	return true;
+}
+
 const struct option pbs_job_options[] = {
 	{ "-a", "TIME", "start no earlier than [[[[CC]YY]MM]DD]hhmm[.SS]",
 	  APPLIED_BY(set_start_time) },
@@ -459,7 +474,7 @@ const struct option pbs_job_options[] = {
 };
 
 const struct option pbs_qsub_options[] = {
-	{ "-C", "PREFIX", "what starts a directive, instead of #PBS", SETTING(prefix) },
+	{ "-C", "PREFIX", "what starts a directive, instead of #PBS", APPLIED_BY(set_prefix) },
 	{ "-f", NULL, NULL, SETTING(is_tolerant) },
 	{ "-h", NULL, "hold the job until qrls", APPLIED_BY(hold) },
 	{ "-I", NULL, "an interactive job: a shell, or the program, on this terminal",

@@ -63,9 +63,11 @@ bool pbs_apply_directives(struct pbs_settings *settings, const char *file, const
 		return false;
 	if (grid_engine)
 		notice(settings, "the script's #$ lines were not read, as this is a PBS job");
-	if (!own && directives_count(script, "#SBATCH"))
+	if (!own && directives_foreign(script))
 		notice(settings,
-		       "the script's #SBATCH lines were not read: write them as #PBS lines");
+		       arena_printf(settings->arena,
+				    "the script's %s lines were not read: write them as #PBS lines",
+				    directives_foreign(script)));
 	if (text_is(prefix, "#PBS") &&
 	    (directives_count(script, "#pbs") || directives_count(script, "#PBS:")))
 		notice(settings, "lines that start with #pbs or #PBS: are comments; write #PBS");
