@@ -7,7 +7,8 @@ load helpers
 @test "the codec" { "$TICKQ_BUILD/obj/tests/unit/test_codec"; }
 @test "indices, states, dependencies and decay" { "$TICKQ_BUILD/obj/tests/unit/test_model"; }
 @test "directives, repairs and option values" { "$TICKQ_BUILD/obj/tests/unit/test_dialect"; }
-@test "the share tree, placement and the plan" { "$TICKQ_BUILD/obj/tests/unit/test_policy"; }
+@test "the share tree" { "$TICKQ_BUILD/obj/tests/unit/test_shares"; }
+@test "placement, limits and the plan" { "$TICKQ_BUILD/obj/tests/unit/test_policy"; }
 @test "what holds of every plan, in random worlds" { "$TICKQ_BUILD/obj/tests/unit/test_properties"; }
 @test "parts of a job, mail addresses and the roster" { "$TICKQ_BUILD/obj/tests/unit/test_cluster"; }
 @test "points, the ledger, job types and their nodes" { "$TICKQ_BUILD/obj/tests/unit/test_points"; }

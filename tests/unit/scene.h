@@ -9,6 +9,8 @@
 #include <math.h>
 
 #define NOW 1000000
+#define EASY "policy = easy\n"
+#define BY_SHARES EASY "weight_fair_share = 1\n"
 
 #define CHECK_NEAR(got, wanted) CHECK(fabs((got) - (wanted)) < 0.001)
 
@@ -34,6 +36,12 @@ static inline void add_node(struct scene *scene, struct amount capacity, enum pr
 	const char *name = arena_printf(arena, "n%zu", scene->world.nodes.n + 1);
 
 	list_add(arena, &scene->world.nodes, (struct site_node){ name, capacity, presence });
+}
+
+static inline void open_with_node(struct scene *scene, int64_t cores, const char *settings)
+{
+	scene_open(scene, settings);
+	add_node(scene, (struct amount){ cores }, NODE_READY);
 }
 
 static inline void add_chunk(struct resources *resources, int64_t count, struct amount each)
@@ -74,6 +82,16 @@ static inline struct job *job_numbered(const struct scene *scene, int64_t number
 		if (job->id.number == number)
 			return job;
 	check_failed(__FILE__, __LINE__, arena_printf(arena, "there is no job %" PRId64, number));
+}
+
+static inline double points_of(const struct scene *scene, int64_t number)
+{
+	const struct waiting_list *jobs = &scene->survey.snapshot.waiting;
+
+	list_each (job, jobs)
+		if (job->number == number)
+			return scene->plan.ranking.points[job - jobs->at].total;
+	check_failed(__FILE__, __LINE__, "that job was not waiting");
 }
 
 static inline void end_job(struct scene *scene, int64_t number)
