@@ -181,7 +181,7 @@ int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "qmod",
-		.usage = "[-f] OPTION LIST...",
+		.usage = "[-f] OPTION JOB|QUEUE...",
 		.summary = "Clear, suspend, resume or rerun jobs, or take nodes out of service.",
 		.options = { options },
 		.prepare = prepare,

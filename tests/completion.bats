@@ -79,3 +79,11 @@ make_site() {
 	assert_equal "$(offers 'qsub --dry')" --dry-run
 	assert_equal "$(ls -A "$HOME")" ""
 }
+
+@test "job ids are offered in Grid Engine's dialect too" {
+	make_site
+	qsub -h -J 1-3 -- true
+	for line in qdel qhold qrls qalter qresub 'qstat -j' 'qmod -sj' 'qsub -hold_jid'; do
+		assert_equal "$line: $(TICKQ_DIALECT=ge offers "$line ")" "$line: 1"
+	done
+}

@@ -159,7 +159,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	return fail_with(settings, 1);
 }
 
-#define JOB_LIST "[-u USERS] [ID[.TASKS]|NAME|PATTERN [-t TASKS]]..."
+#define JOB_LIST "[-u USERS] [JOB[.TASKS]|PATTERN [-t TASKS]]..."
 
 const struct form ge_qdel_form = {
 	&(const struct command){
