@@ -164,8 +164,8 @@ static bool is_binary(struct bytes script)
 	       !(text_after(script.data, "#") && memchr(script.data, '\n', text));
 }
 
-bool script_read(struct arena *arena, const char *path, struct bytes *script,
-		 struct text_list *notices, struct error *err)
+static bool script_read(struct arena *arena, const char *path, struct bytes *script,
+			struct text_list *notices, struct error *err)
 {
 	const char *name = path ? path : "standard input";
 	struct buf contents = { .arena = arena };

@@ -4,10 +4,6 @@
 
 #include "libcore/base/buf.h"
 
-/* `path` is NULL for standard input. Each repair adds a notice. A failure is ERROR_SCRIPT. */
-MUST_CHECK bool script_read(struct arena *arena, const char *path, struct bytes *script,
-			    struct text_list *notices, struct error *err);
-
 /* A script that is needed twice, though it may come from a pipe. A zeroed one has yet to be read.
  */
 struct script_copy {
@@ -17,7 +13,10 @@ struct script_copy {
 	struct error failure;
 };
 
-/* Reads it the first time; after that, gives the same result. */
+/*
+ * Reads it the first time; after that, gives the same result. `path` is NULL for standard input.
+ * Each repair adds a notice. A failure is ERROR_SCRIPT.
+ */
 MUST_CHECK bool script_copy_read(struct arena *arena, struct script_copy *copy, const char *path,
 				 struct error *err);
 
