@@ -2,8 +2,12 @@
 
 #include <stdalign.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#define BLOCK_SIZE 0 /* one block an allocation, so that the sanitizer sees overruns */
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* clang's way to ask; gcc has a macro for each */
+#endif
+
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
+#define BLOCK_SIZE 0 /* a block of just its size for each allocation, so that overruns are seen */
 #else
 #define BLOCK_SIZE ((size_t)(64 * KIB))
 #endif
@@ -33,7 +37,7 @@ static struct arena_block *add_block(struct arena *arena, size_t needed)
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
-	const size_t align = alignof(max_align_t);
+	const size_t align = BLOCK_SIZE ? alignof(max_align_t) : 1;
 	struct arena_block *block = arena->blocks;
 	size_t needed;
 
