@@ -1,5 +1,6 @@
 #include "cmd/cli.h"
 
+#include "cmd/last_words.h"
 #include "libcore/base/display.h"
 #include "libcore/base/file.h"
 #include "libcore/base/process.h"
@@ -9,9 +10,7 @@
 #include "libcore/dialect/voice.h"
 #include "libcore/service/usual_dialect.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -136,24 +135,6 @@ bool cli_change_jobs(struct cli *cli, void *settings, struct error *err)
 	return true;
 }
 
-/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): these calls only read memory and write(2) */
-static void on_bus_error(int number)
-{
-	const char *parts[] = {
-		program_invocation_short_name, ": cannot read the spool ", spool_mapped_path(),
-		"; it is damaged: move its folder away, and run qadm restore if you have a backup\n"
-	};
-
-	if (!spool_mapped_path()) {
-		BEST_EFFORT(signal(number, SIG_DFL));
-		return;
-	}
-	for (size_t i = 0; i < COUNT_OF(parts); i++)
-		BEST_EFFORT(fd_write_all(STDERR_FILENO, parts[i], strlen(parts[i])));
-	_exit(1);
-}
-/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
-
 static void answer_question(struct cli *cli, const struct option *const *tables)
 {
 	const struct command *command = cli->command;
@@ -224,7 +205,7 @@ int cli_main(const struct command *command, void *settings, char **argv)
 	struct cli cli = { .command = command, .out.write = write_output };
 	struct error err;
 
-	BEST_EFFORT(signal(SIGBUS, on_bus_error));
+	last_words_prepare(command->name);
 	cli.out.text.arena = &cli.arena;
 	cli.arguments = process_words(&cli.arena, *argv ? argv + 1 : argv);
 	if (!process_prepare(&err) || !run(&cli, settings, &err) || !sink_flush(&cli.out, &err))

@@ -4,17 +4,12 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "spool/table.h"
+#include "spool/verify.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct source {
-	const char *path;
-	MDB_env *env;
-	MDB_txn *txn;
-};
 
 static bool write_copy(struct spool *spool, int fd, const char *path, struct error *err)
 {
@@ -40,7 +35,8 @@ bool spool_backup(struct spool *spool, struct arena *arena, const char *path, st
 		return fail(err, ERROR_SYSTEM,
 			    "%s is the spool itself, or is not a plain file; name another", path);
 	buf_printf(&draft, "%s.XXXXXX", path);
-	if (!arena_check(arena, err))
+	/* Or the last good backup might be replaced by a copy of the damage. */
+	if (!spool_read(spool, arena, spool_verify, NULL, err))
 		return false;
 	int fd = mkostemp(draft.data, O_CLOEXEC);
 	if (fd < 0)
@@ -54,82 +50,65 @@ bool spool_backup(struct spool *spool, struct arena *arena, const char *path, st
 	return ok && folder_sync(path_folder(arena, path), err);
 }
 
-static bool source_ok(const struct source *source, int code, struct error *err)
+static bool open_source(struct txn *source, struct error *err)
 {
-	return code == MDB_SUCCESS ||
-	       fail(err, ERROR_SYSTEM,
-		    "cannot read the backup %s: %s; give a whole file that qadm backup made",
-		    source->path, mdb_strerror(code));
-}
-
-/* A file cut short would end in SIGBUS, and an empty one would pass for a new store. */
-static bool open_source(struct source *source, struct error *err)
-{
+	struct spool *backup = source->spool;
 	struct stat file;
 	MDB_envinfo info;
 	MDB_stat pages;
 
-	if (!source_ok(source, stat(source->path, &file) == 0 ? MDB_SUCCESS : errno, err) ||
-	    !source_ok(source, S_ISREG(file.st_mode) && file.st_size ? MDB_SUCCESS : MDB_INVALID,
-		       err) ||
-	    !source_ok(source, mdb_env_create(&source->env), err) ||
-	    !source_ok(source, mdb_env_set_maxdbs(source->env, TABLE_COUNT), err) ||
-	    !source_ok(source,
-		       mdb_env_open(source->env, source->path,
-				    MDB_RDONLY | MDB_NOSUBDIR | MDB_NOLOCK, 0),
-		       err) ||
-	    !source_ok(source, mdb_env_info(source->env, &info), err) ||
-	    !source_ok(source, mdb_env_stat(source->env, &pages), err))
+	if (stat(backup->path, &file) != 0)
+		return fail_errno(err, "cannot read the backup %s", backup->path);
+	/* An empty file would pass for a new store. */
+	if (!S_ISREG(file.st_mode) || !file.st_size)
+		return store_ok(source, MDB_INVALID, err);
+	if (!store_open(backup, backup->path, file.st_size, MDB_RDONLY | MDB_NOLOCK, err) ||
+	    !STORE_OK(source, mdb_env_info(backup->env, &info), err) ||
+	    !STORE_OK(source, mdb_env_stat(backup->env, &pages), err))
 		return false;
-	if (info.me_last_pgno >= (size_t)file.st_size / pages.ms_psize)
-		return fail(err, ERROR_SYSTEM, "the backup %s is cut short; use another",
-			    source->path);
-	return source_ok(source, mdb_txn_begin(source->env, NULL, MDB_RDONLY, &source->txn), err);
+	if (info.me_last_pgno >= (size_t)file.st_size / MAX(pages.ms_psize, 1))
+		return store_damaged(backup, "it is cut short", err);
+	return STORE_OK(source, mdb_txn_begin(backup->env, NULL, MDB_RDONLY, &source->handle),
+			err) &&
+	       store_identify(source, err);
 }
 
-static bool copy_table(struct txn *txn, const struct source *source, enum table table,
-		       struct error *err)
-{
-	MDB_dbi from, to = txn->spool->tables[table];
-	MDB_cursor *cursor;
-	MDB_val key, value;
-	int code;
+struct target {
+	struct txn *txn;
+	MDB_dbi table;
+};
 
-	if (!source_ok(source, mdb_dbi_open(source->txn, table_names[table], 0, &from), err) ||
-	    !store_ok(txn, mdb_drop(txn->handle, to, 0), err) ||
-	    !source_ok(source, mdb_cursor_open(source->txn, from, &cursor), err))
-		return false;
-	bool ok = true;
-	while (ok && (code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) != MDB_NOTFOUND)
-		ok = source_ok(source, code, err) &&
-		     store_ok(txn, mdb_put(txn->handle, to, &key, &value, MDB_APPEND), err);
-	mdb_cursor_close(cursor);
-	return ok;
+static bool copy_record(struct txn *source, MDB_val key, MDB_val value, void *context,
+			struct error *err)
+{
+	const struct target *to = context;
+
+	(void)source;
+	return STORE_OK(to->txn, mdb_put(to->txn->handle, to->table, &key, &value, MDB_APPEND),
+			err);
 }
 
-static bool copy_all(struct txn *txn, const struct source *source, struct error *err)
+static bool copy_all(struct txn *txn, struct txn *source, struct error *err)
 {
-	struct spool_identity identity;
-	bool found;
+	for (enum table table = 0; table < TABLE_COUNT; table++) {
+		struct target to = { txn, txn->spool->tables[table] };
 
-	if (!copy_table(txn, source, TABLE_META, err) ||
-	    !table_get(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, &identity,
-		       &found, err) ||
-	    !source_ok(source, found ? MDB_SUCCESS : MDB_INVALID, err) ||
-	    !identity_check(&identity, source->path, err))
-		return false;
-	/* The mail of that time has been sent since. */
-	for (enum table table = TABLE_META + 1; table < TABLE_COUNT; table++)
-		if (table != TABLE_OUTBOX && !copy_table(txn, source, table, err))
+		/* The mail of that time has been sent since. */
+		if (table != TABLE_OUTBOX &&
+		    (!STORE_OK(txn, mdb_drop(txn->handle, to.table, 0), err) ||
+		     !table_each_stored(source, table, copy_record, &to, err)))
 			return false;
-	return random_hex(txn->arena, 32, &identity.id, err) &&
-	       table_put(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, &identity,
-			 err);
+	}
+	txn->changed = true;
+	txn->identity = source->identity;
+	return random_hex(txn->arena, 32, &txn->identity.id, err);
 }
 
 bool spool_restore(struct txn *txn, const char *path, struct error *err)
 {
-	struct source source = { .path = path };
+	struct spool backup =
+		store_describe(txn->arena, path, "give a whole file that qadm backup made");
+	struct txn source = { .spool = &backup, .arena = txn->arena };
 	struct stat own, given;
 
 	/* Opening the spool a second time would drop this process's locks on it. */
@@ -137,9 +116,8 @@ bool spool_restore(struct txn *txn, const char *path, struct error *err)
 	    own.st_dev == given.st_dev && own.st_ino == given.st_ino)
 		return fail(err, ERROR_SYSTEM, "%s is the spool itself; name a backup", path);
 	bool ok = open_source(&source, err) && copy_all(txn, &source, err);
-	if (source.txn)
-		mdb_txn_abort(source.txn);
-	if (source.env)
-		mdb_env_close(source.env);
+	if (source.handle)
+		mdb_txn_abort(source.handle);
+	store_close(&backup);
 	return ok;
 }

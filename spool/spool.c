@@ -4,23 +4,17 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "spool/journal.h"
-#include "spool/table.h"
+#include "spool/witness.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The map stays close to the size of the data, for callers with a limit on address space. */
-#define MAP_SLACK ((size_t)(8 * MIB))
-#define READER_LIMIT 1024
 #define OPEN_TRIES 50
 #define SERVER_NAME_LIMIT 32
 
 /* Bytes of our own lock file. */
 enum { LOCK_WRITE, LOCK_OPEN };
-
-static const char *volatile mapped_path;
 
 const char *const table_names[TABLE_COUNT] = {
 	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",
@@ -35,7 +29,7 @@ const char *const table_names[TABLE_COUNT] = {
 };
 
 SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity, id),
-       VALUE(3, spool_identity, server));
+       VALUE(3, spool_identity, server), VALUE(4, spool_identity, commit));
 
 /* A holder stopped by Ctrl-Z would stall everyone, so stops wait until the lock is released. */
 static bool enter(const struct spool *spool, int byte, sigset_t *saved, struct error *err)
@@ -79,47 +73,75 @@ static int recover(struct spool *spool, int code)
 	    mdb_env_info(spool->env, &info) != MDB_SUCCESS)
 		return code;
 	/* LMDB raises a size that is too small for the data. */
-	return mdb_env_set_mapsize(spool->env, info.me_mapsize + info.me_mapsize / 2);
+	code = mdb_env_set_mapsize(spool->env, info.me_mapsize + info.me_mapsize / 2);
+	spool->is_stale |= code != MDB_SUCCESS; /* the old map is gone */
+	return code;
 }
 
-bool identity_check(const struct spool_identity *identity, const char *path, struct error *err)
+static bool identity_load(struct txn *txn, struct spool_identity *identity, struct error *err)
 {
+	bool found;
+
+	if (!table_get(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, identity,
+		       &found, err) ||
+	    !store_ok(txn, found ? MDB_SUCCESS : MDB_NOTFOUND, err))
+		return false;
 	return identity->format == SPOOL_FORMAT ||
 	       fail(err, ERROR_SYSTEM,
 		    "the spool %s has format %" PRId64
 		    ", and this tickq knows only %d; use the newer tickq that wrote it",
-		    path, identity->format, SPOOL_FORMAT);
+		    txn->spool->path, identity->format, SPOOL_FORMAT);
 }
 
-static bool check_not_replaced(struct txn *txn, struct error *err)
+/* LMDB has two heads, and takes the one with the higher number, which nothing else checks. */
+static bool check_identity(struct txn *txn, int64_t seen, struct error *err)
 {
 	struct spool *spool = txn->spool;
-	struct spool_identity stored;
-	bool found;
 
-	if (!spool->is_open)
-		return true;
-	if (!table_get(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, &stored,
-		       &found, err))
+	if (!identity_load(txn, &txn->identity, err))
 		return false;
-	spool->replaced = !found || !text_is(stored.id, spool->identity.id);
-	return !spool->replaced ||
-	       fail(err, ERROR_SYSTEM,
+	if (txn->identity.commit != seen)
+		return store_damaged(spool, "it shows another moment than its latest", err);
+	if (!spool->identity.id || text_is(txn->identity.id, spool->identity.id))
+		return true;
+	spool->is_stale = true;
+	return fail(err, ERROR_SYSTEM,
 		    "the spool has just been restored from a backup; run the command again");
+}
+
+static bool seal(struct txn *txn, struct error *err)
+{
+	txn->identity.commit = txn_commit_number(txn);
+	return !txn->changed || table_put(txn, TABLE_META, TEXT_KEY("identity"),
+					  &spool_identity_schema, &txn->identity, err);
 }
 
 static bool attempt(struct txn *txn, unsigned flags, transaction_fn *function, void *context,
 		    struct error *err)
 {
-	if (!store_ok(txn, mdb_txn_begin(txn->spool->env, NULL, flags, &txn->handle), err))
+	struct spool *spool = txn->spool;
+	struct witness note = witness_read(spool);
+	bool is_draft = spool->readers_fd < 0;
+
+	if (spool->is_stale)
+		return fail(err, ERROR_SYSTEM, "the spool must be opened afresh; try again");
+	if ((!is_draft && !witness_check_files(spool, note, err)) ||
+	    !STORE_OK(txn, mdb_txn_begin(spool->env, NULL, flags, &txn->handle), err))
 		return false;
+	int64_t seen = txn_commit_number(txn) - !(flags & MDB_RDONLY);
 	txn->now_ms = clock_date_ms();
 	txn->now = txn->now_ms / SECOND_MS;
-	if (check_not_replaced(txn, err) && function(txn, context, err) &&
-	    arena_check(txn->arena, err))
-		return store_ok(txn, mdb_txn_commit(txn->handle), err);
-	mdb_txn_abort(txn->handle);
-	return false;
+	if ((!is_draft && !witness_check_commit(spool, note, seen, err)) ||
+	    (spool->is_open && !check_identity(txn, seen, err)) || !function(txn, context, err) ||
+	    !seal(txn, err) || !arena_check(txn->arena, err)) {
+		mdb_txn_abort(txn->handle);
+		return false;
+	}
+	if (!STORE_OK(txn, mdb_txn_commit(txn->handle), err))
+		return false;
+	if (txn->changed && !is_draft)
+		witness_write(spool, seen + 1);
+	return true;
 }
 
 static bool transact(struct spool *spool, struct arena *arena, unsigned flags,
@@ -156,85 +178,17 @@ bool spool_write(struct spool *spool, struct arena *arena, transaction_fn *funct
 	return ok;
 }
 
-static void close_store(struct spool *spool)
-{
-	if (spool->env)
-		mdb_env_close(spool->env);
-	spool->env = NULL;
-	mapped_path = NULL;
-}
-
-static bool open_store(struct spool *spool, const char *path, size_t size, unsigned flags,
-		       struct error *err)
-{
-	struct txn blame = { .spool = spool };
-
-	mapped_path = path;
-	return store_ok(&blame, mdb_env_create(&spool->env), err) &&
-	       store_ok(&blame, mdb_env_set_maxdbs(spool->env, TABLE_COUNT), err) &&
-	       store_ok(&blame, mdb_env_set_maxreaders(spool->env, READER_LIMIT), err) &&
-	       store_ok(&blame, mdb_env_set_mapsize(spool->env, (size / MAP_SLACK + 2) * MAP_SLACK),
-			err) &&
-	       store_ok(&blame,
-			mdb_env_open(spool->env, path, flags | MDB_NOSUBDIR | MDB_NOTLS, 0600),
-			err);
-}
-
 static bool open_table(struct txn *txn, enum table table, unsigned flags, struct error *err)
 {
-	return store_ok(
+	return STORE_OK(
 		txn,
 		mdb_dbi_open(txn->handle, table_names[table], flags, &txn->spool->tables[table]),
 		err);
 }
 
-static bool lay_out(struct txn *txn, void *context, struct error *err)
+bool store_identify(struct txn *txn, struct error *err)
 {
-	const char *host = process_host(txn->arena);
-	size_t length = MIN(strspn(host, LETTERS DIGITS "-_"), SERVER_NAME_LIMIT);
-	struct spool_identity identity = { SPOOL_FORMAT, "",
-					   length ? arena_text(txn->arena, host, length) :
-						    "tickq" };
-
-	(void)context;
-	for (enum table table = 0; table < TABLE_COUNT; table++)
-		if (!open_table(txn, table, MDB_CREATE, err))
-			return false;
-	return random_hex(txn->arena, 32, &identity.id, err) &&
-	       table_put(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema, &identity,
-			 err);
-}
-
-/* Built aside and renamed, so that a file in the spool's place is always meant to be whole. */
-static bool create(struct spool *spool, struct arena *arena, struct error *err)
-{
-	const char *draft = arena_printf(arena, "%s.new", spool->path);
-	bool ok = arena_check(arena, err) && tree_remove(draft, err) &&
-		  open_store(spool, draft, 0, MDB_NOLOCK, err) &&
-		  transact(spool, arena, 0, lay_out, NULL, err);
-
-	close_store(spool);
-	if (ok && rename(draft, spool->path) != 0)
-		return fail_errno(err, "cannot make the spool %s", spool->path);
-	return ok && folder_sync(path_folder(arena, spool->path), err);
-}
-
-static bool identify(struct txn *txn, void *context, struct error *err)
-{
-	struct spool *spool = txn->spool;
-	bool *try_again = context, found;
-
-	/* Whoever was setting up LMDB's lock file died, and left it saying that nothing is
-	 * committed. */
-	*try_again = txn_commit_number(txn) == 0;
-	if (*try_again)
-		return store_ok(txn, MDB_CORRUPTED, err);
-	if (!open_table(txn, TABLE_META, 0, err) ||
-	    !table_get(txn, TABLE_META, TEXT_KEY("identity"), &spool_identity_schema,
-		       &spool->identity, &found, err) ||
-	    !store_ok(txn, found ? MDB_SUCCESS : MDB_NOTFOUND, err))
-		return false;
-	if (!identity_check(&spool->identity, spool->path, err))
+	if (!open_table(txn, TABLE_META, 0, err) || !identity_load(txn, &txn->identity, err))
 		return false;
 	for (enum table table = TABLE_META + 1; table < TABLE_COUNT; table++)
 		if (!open_table(txn, table, 0, err))
@@ -242,26 +196,77 @@ static bool identify(struct txn *txn, void *context, struct error *err)
 	return true;
 }
 
+static bool lay_out(struct txn *txn, void *context, struct error *err)
+{
+	const char *host = process_host(txn->arena);
+	size_t length = MIN(strspn(host, LETTERS DIGITS "-_"), SERVER_NAME_LIMIT);
+
+	(void)context;
+	for (enum table table = 0; table < TABLE_COUNT; table++)
+		if (!open_table(txn, table, MDB_CREATE, err))
+			return false;
+	txn->changed = true;
+	txn->identity = (struct spool_identity){
+		.format = SPOOL_FORMAT,
+		.server = length ? arena_text(txn->arena, host, length) : "tickq",
+	};
+	return random_hex(txn->arena, 32, &txn->identity.id, err);
+}
+
+/* Built aside and renamed, so that a file in the spool's place is always meant to be whole. */
+static bool create(struct spool *spool, struct arena *arena, struct error *err)
+{
+	const char *draft = arena_printf(arena, "%s.new", spool->path);
+	bool ok = arena_check(arena, err) && tree_remove(draft, err) &&
+		  store_open(spool, draft, 0, MDB_NOLOCK, err) &&
+		  transact(spool, arena, 0, lay_out, NULL, err);
+
+	store_close(spool);
+	if (ok && rename(draft, spool->path) != 0)
+		return fail_errno(err, "cannot make the spool %s", spool->path);
+	return ok && folder_sync(path_folder(arena, spool->path), err);
+}
+
+static bool identify(struct txn *txn, void *context, struct error *err)
+{
+	(void)context;
+	if (!store_identify(txn, err))
+		return false;
+	txn->spool->identity = txn->identity;
+	return true;
+}
+
+/* LMDB has one code for a bad store and a bad lock file; without the second, it tells which. */
+static bool open_shared(struct spool *spool, int64_t size, struct error *err)
+{
+	struct error other;
+
+	if (store_open(spool, spool->path, size, 0, err))
+		return witness_watch(spool, err);
+	struct stat readers;
+	bool is_suspect =
+		spool->is_damaged || (stat(spool->readers_path, &readers) == 0 && !readers.st_size);
+	store_close(spool);
+	return is_suspect &&
+	       store_open(spool, spool->path, size, MDB_RDONLY | MDB_NOLOCK, &other) &&
+	       witness_blame_readers(spool, err);
+}
+
 static bool open_locked(struct spool *spool, struct arena *arena, struct error *err)
 {
-	struct txn blame = { .spool = spool };
-	struct stat status = { 0 };
+	int64_t size;
+	bool exists;
 
-	if (stat(spool->path, &status) != 0) {
-		if (!store_ok(&blame, errno == ENOENT ? MDB_SUCCESS : errno, err) ||
-		    !create(spool, arena, err))
-			return false;
-	} else if (!status.st_size) {
-		return store_ok(&blame, MDB_INVALID, err); /* LMDB would take it for a new one */
-	}
+	if (!witness_check_file(spool, &size, &exists, err) ||
+	    (!exists && !create(spool, arena, err)))
+		return false;
+	/* LMDB's lock file is bad for a moment when whoever was setting it up has died. */
 	for (int tries = 1;; tries++) {
-		bool try_again = false;
-
-		if (open_store(spool, spool->path, (size_t)status.st_size, 0, err) &&
-		    spool_read(spool, arena, identify, &try_again, err))
+		spool->is_stale = spool->is_damaged = false;
+		if (open_shared(spool, size, err) && spool_read(spool, arena, identify, NULL, err))
 			return true;
-		close_store(spool);
-		if (!try_again || tries == OPEN_TRIES)
+		store_close(spool);
+		if (!spool->is_stale || tries == OPEN_TRIES)
 			return false;
 		clock_nap_us(1000);
 	}
@@ -277,8 +282,9 @@ bool spool_open(struct arena *arena, const struct spool_options *options, struct
 
 	if (!spool)
 		return out_of_memory(err);
+	*spool = store_describe(arena, arena_printf(arena, "%s/jobs.mdb", folder),
+				"move its folder away, and run qadm restore if you have a backup");
 	spool->options = *options;
-	spool->path = arena_printf(arena, "%s/jobs.mdb", folder);
 	if (!arena_check(arena, err) || !lock_open(lock_path, &spool->lock_fd, err))
 		return false;
 
@@ -304,7 +310,7 @@ void spool_close(struct spool *spool)
 	if (!spool)
 		return;
 	bool entered = enter(spool, LOCK_OPEN, &saved, &ignored);
-	close_store(spool);
+	store_close(spool);
 	if (entered)
 		leave(spool, LOCK_OPEN, &saved);
 	fd_close(&spool->lock_fd);
@@ -315,14 +321,14 @@ const struct spool_identity *spool_identity(const struct spool *spool)
 	return &spool->identity;
 }
 
-bool spool_was_replaced(const struct spool *spool)
+bool spool_is_stale(const struct spool *spool)
 {
-	return spool->replaced;
+	return spool->is_stale;
 }
 
-const char *spool_mapped_path(void)
+bool spool_is_damaged(const struct spool *spool)
 {
-	return mapped_path;
+	return spool->is_damaged;
 }
 
 int64_t txn_commit_number(const struct txn *txn)
@@ -332,5 +338,8 @@ int64_t txn_commit_number(const struct txn *txn)
 
 void spool_sweep_readers(struct spool *spool)
 {
-	BEST_EFFORT(mdb_reader_check(spool->env, NULL));
+	struct error ignored;
+
+	if (!spool->is_stale && witness_check_files(spool, (struct witness){ 0 }, &ignored))
+		BEST_EFFORT(mdb_reader_check(spool->env, NULL));
 }

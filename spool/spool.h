@@ -16,9 +16,13 @@
 
 #define SPOOL_FORMAT 1
 
-/* Fixed when the spool is made, so that job ids survive a change of host name. */
+/*
+ * The server is fixed when the spool is made, so that job ids survive a change of host name. Every
+ * format must store this record as this one does, so that an older tickq can refuse it.
+ */
 struct spool_identity {
 	int64_t format;
+	int64_t commit; /* the one that wrote this; each does */
 	const char *id, *server;
 };
 
@@ -32,7 +36,9 @@ struct txn {
 	struct buf *journal;	     /* of a writer: lines for the log, once they are committed */
 	int64_t letters;	     /* posted so far */
 	struct MDB_txn *handle;
+	struct spool_identity identity; /* as it is stored, and will be */
 	int store_error;
+	bool changed; /* the store */
 };
 
 typedef bool transaction_fn(struct txn *txn, void *context, struct error *err);
@@ -44,7 +50,7 @@ struct spool_options {
 	bool ends_stuck_holders;	/* of its locks; see lock_byte */
 };
 
-/* Makes the spool if the folder has none. The spool lives in the arena. */
+/* Makes the spool if the folder never had one. The spool lives in the arena. */
 MUST_CHECK bool spool_open(struct arena *arena, const struct spool_options *options,
 			   struct spool **spool, struct error *err);
 void spool_close(struct spool *spool);
@@ -55,17 +61,20 @@ MUST_CHECK bool spool_read(struct spool *spool, struct arena *arena, transaction
 MUST_CHECK bool spool_write(struct spool *spool, struct arena *arena, transaction_fn *function,
 			    void *context, struct error *err);
 
-/* Whether a transaction has failed, as all will from now on, because a backup was restored. */
-bool spool_was_replaced(const struct spool *spool);
+/*
+ * Whether a transaction has failed, as all will until the spool is opened afresh: as when a backup
+ * was restored, or LMDB has given up after a failed write.
+ */
+bool spool_is_stale(const struct spool *spool);
+
+/* Whether a transaction has failed for what no waiting will mend. */
+bool spool_is_damaged(const struct spool *spool);
 
 /* The number of the commit that a reader sees. It only ever grows. */
 int64_t txn_commit_number(const struct txn *txn);
 
-/*
- * The file that this process has mapped, or NULL. Reading a part that has been cut off raises
- * SIGBUS, whose handler may call this.
- */
-const char *spool_mapped_path(void);
+/* For a signal handler: what to say of a crash, or NULL if no damaged file can be its cause. */
+const char *spool_last_words(void);
 
 /* Frees the pages that killed readers had pinned. */
 void spool_sweep_readers(struct spool *spool);

@@ -1,38 +1,10 @@
 #include "spool/table.h"
 
-#include <errno.h>
+#include "libcore/base/checksum.h"
 
-static const char *cure_for(int code)
-{
-	switch (code) {
-	case ENOSPC:
-	case EDQUOT:
-		return "; free some space on its disk";
-	case EFBIG:
-		return "; raise your limit on file size (ulimit -f)";
-	case EIO:
-		return "; check that its disk is not full, and your limit on file size (ulimit -f)";
-	case ENOMEM:
-		return "; raise your limit on address space (ulimit -v)";
-	case MDB_INVALID:
-	case MDB_CORRUPTED:
-	case MDB_PAGE_NOTFOUND:
-	case MDB_NOTFOUND:
-		return "; it is damaged: move its folder away, and run qadm restore if you have a "
-		       "backup";
-	default:
-		return "";
-	}
-}
+#include <endian.h>
 
-bool store_ok(struct txn *txn, int code, struct error *err)
-{
-	if (code == MDB_SUCCESS)
-		return true;
-	txn->store_error = code;
-	return fail(err, ERROR_SYSTEM, "cannot use the spool %s: %s%s", txn->spool->path,
-		    mdb_strerror(code), cure_for(code));
-}
+#define SUM_SIZE sizeof(uint32_t)
 
 /* LMDB does not write through a key or a value that it is given. */
 static MDB_val lend(struct bytes bytes)
@@ -43,15 +15,34 @@ static MDB_val lend(struct bytes bytes)
 	return value;
 }
 
-static bool unpack(struct txn *txn, MDB_val value, const struct schema *schema, void *record,
+static uint32_t sum_of(MDB_val key, const void *record, size_t size)
+{
+	return htole32(checksum(checksum(0, key.mv_data, key.mv_size), record, size));
+}
+
+/* Takes the code of the call that found the record. */
+static int checked(int code, const MDB_val *key, const MDB_val *value)
+{
+	if (code != MDB_SUCCESS)
+		return code;
+	if (value->mv_size < SUM_SIZE)
+		return MDB_CORRUPTED;
+	size_t size = value->mv_size - SUM_SIZE;
+	uint32_t sum = sum_of(*key, value->mv_data, size);
+	return memcmp((const char *)value->mv_data + size, &sum, SUM_SIZE) == 0 ? MDB_SUCCESS :
+										  MDB_CORRUPTED;
+}
+
+static bool unpack(struct arena *arena, MDB_val value, const struct schema *schema, void *record,
 		   struct error *err)
 {
-	struct bytes copy = { arena_text(txn->arena, value.mv_data, value.mv_size), value.mv_size };
+	size_t size = value.mv_size - SUM_SIZE;
+	struct bytes copy = { arena_text(arena, value.mv_data, size), size };
 
-	if (!arena_check(txn->arena, err))
+	if (!arena_check(arena, err))
 		return false;
 	if (schema)
-		return codec_decode(txn->arena, schema, copy, record, err);
+		return codec_decode(arena, schema, copy, record, err);
 	*(struct bytes *)record = copy;
 	return true;
 }
@@ -59,77 +50,113 @@ static bool unpack(struct txn *txn, MDB_val value, const struct schema *schema, 
 bool table_get(struct txn *txn, enum table table, struct bytes key, const struct schema *schema,
 	       void *record, bool *found, struct error *err)
 {
+	MDB_dbi dbi = txn->spool->tables[table];
 	MDB_val wanted = lend(key), value;
-	int code = mdb_get(txn->handle, txn->spool->tables[table], &wanted, &value);
+	int code = IN_STORE(txn->spool,
+			    checked(mdb_get(txn->handle, dbi, &wanted, &value), &wanted, &value));
 
 	*found = code == MDB_SUCCESS;
 	return code == MDB_NOTFOUND ||
-	       (store_ok(txn, code, err) && unpack(txn, value, schema, record, err));
+	       (store_ok(txn, code, err) && unpack(txn->arena, value, schema, record, err));
 }
 
 bool table_put(struct txn *txn, enum table table, struct bytes key, const struct schema *schema,
 	       const void *record, struct error *err)
 {
+	MDB_dbi dbi = txn->spool->tables[table];
 	struct buf encoded = { .arena = txn->arena };
 
 	if (schema)
 		codec_encode(&encoded, schema, record);
-	MDB_val name = lend(key),
-		value = lend(schema ? buf_bytes(&encoded) : *(const struct bytes *)record);
-	return arena_check(txn->arena, err) &&
-	       store_ok(txn, mdb_put(txn->handle, txn->spool->tables[table], &name, &value, 0),
-			err);
+	struct bytes plain = schema ? buf_bytes(&encoded) : *(const struct bytes *)record;
+	MDB_val name = lend(key), value = { .mv_size = plain.size + SUM_SIZE };
+	if (!arena_check(txn->arena, err))
+		return false;
+	uint32_t sum = sum_of(name, plain.data, plain.size);
+	if (!STORE_OK(txn, mdb_put(txn->handle, dbi, &name, &value, MDB_RESERVE), err))
+		return false;
+	if (plain.size)
+		memcpy(value.mv_data, plain.data, plain.size);
+	memcpy((char *)value.mv_data + plain.size, &sum, SUM_SIZE);
+	txn->changed = true;
+	return true;
 }
 
-/* Moves to the first key with the prefix, or to the next; MDB_NOTFOUND when there is none. */
-static int seek(MDB_cursor *cursor, struct bytes prefix, bool first, MDB_val *value)
-{
-	MDB_val key = lend(prefix);
-	MDB_cursor_op start = prefix.size ? MDB_SET_RANGE : MDB_FIRST;
-	int code = mdb_cursor_get(cursor, &key, value, first ? start : MDB_NEXT);
+/* A way through the records of a table whose keys start with `prefix`, and are not below `from`. */
+struct route {
+	struct bytes prefix, from;
+	MDB_cursor *cursor;
+	MDB_val key, value;
+	size_t taken, total;
+};
 
+static int route_open(struct txn *txn, enum table table, struct route *route)
+{
+	MDB_dbi dbi = txn->spool->tables[table];
+	MDB_stat size = { 0 };
+	int code = mdb_stat(txn->handle, dbi, &size);
+
+	route->total = size.ms_entries;
+	route->key = lend(route->from);
+	return code == MDB_SUCCESS ? mdb_cursor_open(txn->handle, dbi, &route->cursor) : code;
+}
+
+/* MDB_NOTFOUND at the end. A damaged page may pass for an empty one, hence the count. */
+static int route_step(struct route *route)
+{
+	MDB_cursor_op start = route->from.size ? MDB_SET_RANGE : MDB_FIRST;
+	int code = mdb_cursor_get(route->cursor, &route->key, &route->value,
+				  route->taken ? MDB_NEXT : start);
+
+	if (code == MDB_NOTFOUND && !route->from.size && route->taken < route->total)
+		return MDB_CORRUPTED;
 	if (code == MDB_SUCCESS &&
-	    (key.mv_size < prefix.size || memcmp(key.mv_data, prefix.data, prefix.size) != 0))
+	    (route->key.mv_size < route->prefix.size ||
+	     (route->prefix.size &&
+	      memcmp(route->key.mv_data, route->prefix.data, route->prefix.size) != 0)))
 		return MDB_NOTFOUND;
-	return code;
+	route->taken++;
+	return checked(code, &route->key, &route->value);
+}
+
+/* False at the end, and on failure, which clears `*ok`. */
+static bool route_next(struct txn *txn, struct route *route, bool *ok, struct error *err)
+{
+	int code = IN_STORE(txn->spool, route_step(route));
+
+	*ok = code == MDB_NOTFOUND || store_ok(txn, code, err);
+	return code == MDB_SUCCESS;
 }
 
 bool table_first(struct txn *txn, enum table table, const struct schema *schema, void *record,
 		 bool *found, struct error *err)
 {
-	MDB_cursor *cursor;
-	MDB_val value;
+	struct route route = { 0 };
+	bool ok;
 
-	if (!store_ok(txn, mdb_cursor_open(txn->handle, txn->spool->tables[table], &cursor), err))
+	if (!STORE_OK(txn, route_open(txn, table, &route), err))
 		return false;
-	int code = seek(cursor, ALL_KEYS, true, &value);
-	mdb_cursor_close(cursor);
-	*found = code == MDB_SUCCESS;
-	return code == MDB_NOTFOUND ||
-	       (store_ok(txn, code, err) && unpack(txn, value, schema, record, err));
+	*found = route_next(txn, &route, &ok, err);
+	mdb_cursor_close(route.cursor);
+	return *found ? unpack(txn->arena, route.value, schema, record, err) : ok;
 }
 
 bool table_scan(struct txn *txn, enum table table, struct bytes prefix, const struct schema *schema,
 		void *list, struct error *err)
 {
-	MDB_dbi dbi = txn->spool->tables[table];
-	MDB_stat size = { 0 };
-	MDB_cursor *cursor;
-	MDB_val value;
+	struct route route = { prefix, prefix };
 	struct any_list items;
 
-	if ((!prefix.size && !store_ok(txn, mdb_stat(txn->handle, dbi, &size), err)) ||
-	    !store_ok(txn, mdb_cursor_open(txn->handle, dbi, &cursor), err))
+	if (!STORE_OK(txn, route_open(txn, table, &route), err))
 		return false;
 	memcpy(&items, list, sizeof items);
-	bool ok = list_make_room(txn->arena, &items, schema->size, size.ms_entries) ||
+	bool ok = list_make_room(txn->arena, &items, schema->size, prefix.size ? 0 : route.total) ||
 		  out_of_memory(err);
-	for (int code = seek(cursor, prefix, true, &value); ok && code != MDB_NOTFOUND;
-	     code = seek(cursor, prefix, false, &value))
-		ok = store_ok(txn, code, err) &&
-		     (list_make_room(txn->arena, &items, schema->size, 1) || out_of_memory(err)) &&
-		     unpack(txn, value, schema, (char *)items.at + items.n++ * schema->size, err);
-	mdb_cursor_close(cursor);
+	while (ok && route_next(txn, &route, &ok, err))
+		ok = (list_make_room(txn->arena, &items, schema->size, 1) || out_of_memory(err)) &&
+		     unpack(txn->arena, route.value, schema,
+			    (char *)items.at + items.n++ * schema->size, err);
+	mdb_cursor_close(route.cursor);
 	memcpy(list, &items, sizeof items);
 	return ok;
 }
@@ -137,27 +164,34 @@ bool table_scan(struct txn *txn, enum table table, struct bytes prefix, const st
 bool table_walk(struct txn *txn, enum table table, struct bytes from, const struct schema *schema,
 		record_visitor *visit, void *context, struct error *err)
 {
+	struct route route = { .from = from };
 	struct arena scratch = { 0 };
-	MDB_val key = lend(from), value;
-	MDB_cursor *cursor;
 	bool ok = true, stop = false;
 
-	if (!store_ok(txn, mdb_cursor_open(txn->handle, txn->spool->tables[table], &cursor), err))
+	if (!STORE_OK(txn, route_open(txn, table, &route), err))
 		return false;
-	for (int code = mdb_cursor_get(cursor, &key, &value, from.size ? MDB_SET_RANGE : MDB_FIRST);
-	     ok && !stop && code != MDB_NOTFOUND;
-	     code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) {
+	while (ok && !stop && route_next(txn, &route, &ok, err)) {
 		arena_reuse(&scratch);
 		void *record = arena_alloc(&scratch, 1, schema->size);
-		ok = store_ok(txn, code, err);
-		struct bytes copy = { ok ? arena_text(&scratch, value.mv_data, value.mv_size) : "",
-				      value.mv_size };
-		ok = ok && arena_check(&scratch, err) &&
-		     codec_decode(&scratch, schema, copy, record, err) &&
+		ok = unpack(&scratch, route.value, schema, record, err) &&
 		     visit(txn, record, context, &stop, err);
 	}
-	mdb_cursor_close(cursor);
+	mdb_cursor_close(route.cursor);
 	arena_free(&scratch);
+	return ok;
+}
+
+bool table_each_stored(struct txn *txn, enum table table, stored_visitor *visit, void *context,
+		       struct error *err)
+{
+	struct route route = { 0 };
+	bool ok = true;
+
+	if (!STORE_OK(txn, route_open(txn, table, &route), err))
+		return false;
+	while (ok && route_next(txn, &route, &ok, err))
+		ok = visit(txn, route.key, route.value, context, err);
+	mdb_cursor_close(route.cursor);
 	return ok;
 }
 
@@ -169,14 +203,16 @@ void put_big_endian(char *at, size_t size, int64_t value)
 
 bool table_delete(struct txn *txn, enum table table, struct bytes prefix, struct error *err)
 {
-	MDB_cursor *cursor;
-	MDB_val value;
-	int code = mdb_cursor_open(txn->handle, txn->spool->tables[table], &cursor);
+	struct route route = { prefix, prefix };
+	bool ok = true;
 
-	if (!store_ok(txn, code, err))
+	if (!STORE_OK(txn, route_open(txn, table, &route), err))
 		return false;
-	while (code == MDB_SUCCESS && (code = seek(cursor, prefix, true, &value)) == MDB_SUCCESS)
-		code = mdb_cursor_del(cursor, 0);
-	mdb_cursor_close(cursor);
-	return code == MDB_NOTFOUND || store_ok(txn, code, err);
+	while (ok && route_next(txn, &route, &ok, err)) {
+		ok = STORE_OK(txn, mdb_cursor_del(route.cursor, 0), err);
+		txn->changed = true;
+		route = (struct route){ prefix, prefix, route.cursor, lend(prefix) };
+	}
+	mdb_cursor_close(route.cursor);
+	return ok;
 }

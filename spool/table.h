@@ -1,4 +1,7 @@
-/* The spool's tables, as encoded records under keys. For the files of this folder only. */
+/*
+ * The spool's tables, as encoded records under keys. Each record ends with a checksum of its key
+ * and itself. For the files of this folder only.
+ */
 #ifndef TICKQ_SPOOL_TABLE_H
 #define TICKQ_SPOOL_TABLE_H
 
@@ -31,28 +34,45 @@ enum table {
 };
 
 struct spool {
-	const char *path;
+	const char *path, *readers_path; /* LMDB's store, and its lock file */
+	const char *cure, *last_words;	 /* for damage, and for a crash by it */
 	MDB_env *env;
 	MDB_dbi tables[TABLE_COUNT];
-	int lock_fd;
+	int lock_fd, readers_fd;
+	uint64_t readers_heading;
 	struct spool_options options;
 	struct spool_identity identity;
-	bool is_open;
-	bool replaced; /* by a restore, since it was opened */
+	bool is_open, is_stale, is_damaged;
 };
 
 extern const char *const table_names[TABLE_COUNT];
 extern const struct schema spool_identity_schema;
 
-/* Refuses a format that this tickq does not know. */
-MUST_CHECK bool identity_check(const struct spool_identity *identity, const char *path,
-			       struct error *err);
+/* A store that is not yet open: the spool's, or a backup. The cure is for when it is damaged. */
+struct spool store_describe(struct arena *arena, const char *path, const char *cure);
+
+/* `size` is the file's. Close it after a failure too. */
+MUST_CHECK bool store_open(struct spool *spool, const char *path, int64_t size, unsigned flags,
+			   struct error *err);
+void store_close(struct spool *spool);
+
+/* Reads the identity, refuses a format that this tickq does not know, and opens the tables. */
+MUST_CHECK bool store_identify(struct txn *txn, struct error *err);
 
 #define TEXT_KEY(text) ((struct bytes){ text, strlen(text) })
 #define ALL_KEYS ((struct bytes){ "", 0 })
 
 /* Turns LMDB's return code into an error. */
 MUST_CHECK bool store_ok(struct txn *txn, int code, struct error *err);
+
+/* Says why, with the way to restore, and is false. */
+MUST_CHECK bool store_damaged(struct spool *spool, const char *why, struct error *err);
+
+/* These go round each call that reads the mapped files, so that a crash in it is laid to them. */
+#define IN_STORE(spool, call) (store_enter(spool), store_leave(call))
+#define STORE_OK(txn, call, err) store_ok(txn, IN_STORE((txn)->spool, call), err)
+void store_enter(const struct spool *spool);
+int store_leave(int code);
 
 /* With no schema, `record` is a struct bytes, stored as it is. */
 MUST_CHECK bool table_get(struct txn *txn, enum table table, struct bytes key,
@@ -77,6 +97,12 @@ typedef bool record_visitor(struct txn *txn, void *record, void *context, bool *
 MUST_CHECK bool table_walk(struct txn *txn, enum table table, struct bytes from,
 			   const struct schema *schema, record_visitor *visit, void *context,
 			   struct error *err);
+
+/* Visits every record as it is stored, having checked it. */
+typedef bool stored_visitor(struct txn *txn, MDB_val key, MDB_val value, void *context,
+			    struct error *err);
+MUST_CHECK bool table_each_stored(struct txn *txn, enum table table, stored_visitor *visit,
+				  void *context, struct error *err);
 
 /* Fills `size` bytes of a key. */
 void put_big_endian(char *at, size_t size, int64_t value);

@@ -169,11 +169,10 @@ front_site() { quiet_site 'default_project = "p"' 'project "p" { points = 100000
 @test "qadm check finds a balance that differs from the ledger" {
 	dear_site 'project "kept" { }' 'project "p" { }'
 	qadm points grant kept 5 --why 'a marker'
-	# The first text of a balance has tag 1, and of an entry tag 4.
-	perl -0777 -pi -e 's/\x09\x05kept\0/\x09\x05lost\0/g' "$TICKQ_HOME/spool/jobs.mdb"
+	forge balance kept lost
 	run -1 qadm check
-	assert_contains "$output" 'problem: the balance of project kept has 0 allocated, 5 granted, 0 for jobs and 0 on the front end, but the ledger gives 0 allocated, 0 granted'
-	assert_contains "$output" 'problem: the balance of project lost has'
+	assert_contains "$output" 'problem: the balance of project lost has 0 allocated, 5 granted, 0 for jobs and 0 on the front end, but the ledger gives 0 allocated, 0 granted'
+	assert_contains "$output" 'problem: the balance of project kept has 0 allocated, 0 granted'
 }
 
 @test "a ledger of several pages is listed whole" {

@@ -55,3 +55,6 @@ nothing_live() { [ -z "$(qselect)" ]; }
 run_all_jobs() { wait_until after_pass nothing_live; }
 
 server_name() { qstat -B -f | sed -n 's/^Server: //p'; }
+
+# forge WHAT...: see tests/tools/forge.c.
+forge() { "$TICKQ_BUILD/obj/tests/tools/forge" "$TICKQ_HOME/spool" "$@"; }

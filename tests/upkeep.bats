@@ -78,10 +78,10 @@ listed_are() { [ "$(ids qselect -x)" = "$1" ]; }
 	head -c -4096 good >short
 	: >empty
 	each refuses <<-'END'
-		qadm restore short | 1 | short is cut short
-		qadm restore empty | 1 | cannot read the backup empty
-		qadm restore job.sh | 1 | cannot read the backup job.sh
-		qadm restore . | 1 | cannot read the backup
+		qadm restore short | 1 | short is damaged | it is cut short | give a whole file
+		qadm restore empty | 1 | empty is damaged | give a whole file
+		qadm restore job.sh | 1 | job.sh is damaged
+		qadm restore . | 1 | give a whole file
 		qadm restore missing | 1 | No such file
 		qadm restore "$TICKQ_HOME/spool/jobs.mdb" | 1 | the spool itself
 		qadm backup job.sh | 1 | --force

@@ -223,10 +223,10 @@ static bool serve(struct scheduler *scheduler, struct error *err)
 	     arena_free(&cycle->scratch)) {
 		if (take_turn(scheduler, err))
 			continue;
-		if (spool_was_replaced(cycle->spool))
+		if (spool_is_stale(cycle->spool))
 			return true;
 		/* One that stays sits out a full disk, and keeps its connections. */
-		if (cycle->arena->exhausted ||
+		if (cycle->arena->exhausted || spool_is_damaged(cycle->spool) ||
 		    !(scheduler->options->until_idle || scheduler->options->unattended))
 			return false;
 		cycle_complain(cycle, err->text);
@@ -260,8 +260,8 @@ bool scheduler_run(struct arena *arena, const struct instance *instance,
 			     RING_RETRY | (options->until_idle ? RING_STAY : 0), err) &&
 		refresh_config(&scheduler, err) && serve(&scheduler, err);
 	*successor = options->until_idle || options->unattended ?
-			     cycle->spool && (spool_was_replaced(cycle->spool) ||
-					      is_superseded(&scheduler)) :
+			     cycle->spool &&
+				     (spool_is_stale(cycle->spool) || is_superseded(&scheduler)) :
 			     scheduler.rings & RING_STAY;
 	list_each (link, &cycle->links)
 		link_close(*link);

@@ -1,0 +1,66 @@
+/*
+ * Writes what no command would, with the right checksums.
+ *
+ *     forge SPOOL-FOLDER format          makes it a spool of the next format
+ *     forge SPOOL-FOLDER balance A B     has the balance of project A say that it is B's
+ *     forge SPOOL-FOLDER empty           changes nothing, and names the tables that have no row
+ */
+#include "libcore/base/text.h"
+#include "spool/ledger.h"
+#include "spool/table.h"
+
+static bool move_balance(struct txn *txn, const char *from, const char *to, struct error *err)
+{
+	struct bytes key = { from, strlen(from) + 1 };
+	struct balance balance;
+	bool found;
+
+	if (!table_get(txn, TABLE_BALANCES, key, &balance_schema, &balance, &found, err))
+		return false;
+	balance.project = to;
+	return (found || fail(err, ERROR_VALUE, "%s has no balance", from)) &&
+	       table_put(txn, TABLE_BALANCES, key, &balance_schema, &balance, err);
+}
+
+static bool name_empty_tables(struct txn *txn, struct error *err)
+{
+	for (enum table table = 0; table < TABLE_COUNT; table++) {
+		struct bytes row;
+		bool found;
+
+		if (!table_first(txn, table, NULL, &row, &found, err))
+			return false;
+		if (!found && puts(table_names[table]) < 0)
+			return fail_errno(err, "cannot print");
+	}
+	return true;
+}
+
+static bool forge(struct txn *txn, void *context, struct error *err)
+{
+	char **words = context;
+
+	if (text_is(words[0], "empty"))
+		return name_empty_tables(txn, err);
+	if (text_is(words[0], "balance") && words[1] && words[2])
+		return move_balance(txn, words[1], words[2], err);
+	txn->identity.format++;
+	txn->changed = true;
+	return text_is(words[0], "format") || fail(err, ERROR_USAGE, "no such forgery");
+}
+
+int main(int argc, char **argv)
+{
+	struct arena arena = { 0 };
+	struct spool *spool = NULL;
+	struct error err = { .text = "name a spool's folder, and what to forge" };
+	bool ok = argc > 2 &&
+		  spool_open(&arena, &(struct spool_options){ argv[1] }, &spool, &err) &&
+		  spool_write(spool, &arena, forge, argv + 2, &err);
+
+	if (!ok)
+		BEST_EFFORT(fprintf(stderr, "forge: %s\n", err.text));
+	spool_close(spool);
+	arena_free(&arena);
+	return !ok;
+}
