@@ -14,7 +14,7 @@
 SCHEMA(seat_note, VALUE(1, seat_note, pid), VALUE(2, seat_note, born), VALUE(3, seat_note, version),
        VALUE(4, seat_note, boot_id), VALUE(5, seat_note, alive_ns),
        VALUE(6, seat_note, pass_began_ns), VALUE(7, seat_note, last_pass),
-       VALUE(8, seat_note, left));
+       VALUE(8, seat_note, left), VALUE(9, seat_note, pass_took_ns));
 
 const char *seat_path(struct arena *arena, const char *spool_folder)
 {

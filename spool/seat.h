@@ -27,7 +27,8 @@ struct seat_note {
 	int64_t alive_ns;      /* on the boot clock */
 	int64_t pass_began_ns; /* the same, for the last pass that was completed */
 	int64_t last_pass;     /* its date */
-	bool left;	       /* the holder gave up the seat, rather than died in it */
+	int64_t pass_took_ns;
+	bool left; /* the holder gave up the seat, rather than died in it */
 };
 
 MUST_CHECK bool seat_open(struct arena *arena, const char *spool_folder, int *fd,

@@ -205,7 +205,8 @@ static void check_passes(struct checker *checker, int64_t started_since)
 						format_time(arena, DATE_LAYOUT, note.last_pass)) :
 				   "no scheduling pass has run yet";
 	if (seat_age(arena, &note, note.pass_began_ns) < PASS_OVERDUE_S)
-		NOTE(checker, FINDING_OK, "", "%s", last);
+		NOTE(checker, FINDING_OK, "", "%s, and took %.1f ms", last,
+		     (double)note.pass_took_ns / 1e6);
 	else if (started_since && clock_date() - started_since > PASS_OVERDUE_S)
 		NOTE(checker, FINDING_PROBLEM,
 		     "run sched as root to see why, and look in " SITE_LOGS

@@ -127,6 +127,7 @@ bool tenure_begin(struct tenure *tenure, struct cycle *cycle, unsigned char ring
 void tenure_note_pass(struct tenure *tenure, struct cycle *cycle, int64_t began_ns)
 {
 	tenure->note.pass_began_ns = began_ns;
+	tenure->note.pass_took_ns = clock_boot_ns() - began_ns;
 	tenure->note.last_pass = clock_date();
 	write_note(tenure, cycle, false);
 }
