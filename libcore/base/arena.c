@@ -1,59 +1,112 @@
 #include "libcore/base/arena.h"
 
 #include <stdalign.h>
+#include <sys/mman.h>
 
 #ifndef __has_feature
 #define __has_feature(feature) 0 /* clang's way to ask; gcc has a macro for each */
 #endif
 
 #if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
-#define BLOCK_SIZE 0 /* a block of just its size for each allocation, so that overruns are seen */
+#define IS_SANITIZED \
+	1 /* a block of just its size for each allocation, so that overruns are seen \
+	   */
 #else
-#define BLOCK_SIZE ((size_t)(64 * KIB))
+#define IS_SANITIZED 0
 #endif
+
+/*
+ * Page faults are most of what a short command costs. So memory is not touched until it is given
+ * out, and large blocks are mapped as huge pages, which also go back to the system when freed.
+ */
+#define FIRST_BLOCK ((size_t)(8 * KIB))
+#define MAPPED_FROM ((size_t)(512 * KIB))
+#define HUGE_PAGE ((size_t)(2 * MIB))
 
 struct arena_block {
 	struct arena_block *next;
 	size_t used, size;
+	size_t zero_from; /* the rest has not been written to since it was mapped */
+	bool is_mapped;
 	alignas(max_align_t) char data[];
 };
 
+static struct arena_block *map_block(size_t needed)
+{
+	size_t length =
+		(sizeof(struct arena_block) + needed + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+	char *start = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (start == MAP_FAILED)
+		return NULL;
+	size_t lead = -(uintptr_t)start % HUGE_PAGE;
+	struct arena_block *block = (void *)(start + lead);
+	if (lead)
+		BEST_EFFORT(munmap(start, lead));
+	BEST_EFFORT(munmap(start + lead + length, HUGE_PAGE - lead));
+	BEST_EFFORT(madvise(block, length, MADV_HUGEPAGE));
+	*block = (struct arena_block){ .size = length - sizeof *block, .is_mapped = true };
+	return block;
+}
+
+static struct arena_block *new_block(size_t size)
+{
+	if (!IS_SANITIZED && size >= MAPPED_FROM)
+		return map_block(size);
+	struct arena_block *block = malloc(sizeof *block + size);
+	if (block)
+		*block = (struct arena_block){ .size = size, .zero_from = size };
+	return block;
+}
+
 static struct arena_block *add_block(struct arena *arena, size_t needed)
 {
-	bool dedicated = needed > BLOCK_SIZE / 4;
-	size_t size = dedicated ? needed : BLOCK_SIZE;
-	struct arena_block *block = calloc(1, sizeof *block + size);
+	struct arena_block *first = arena->blocks, **place = &arena->blocks;
+	size_t usual = first ? MIN(2 * first->size, MAPPED_FROM) : FIRST_BLOCK;
+	struct arena_block *block = new_block(IS_SANITIZED ? needed : MAX(needed, usual));
 
 	if (!block)
 		return NULL;
-	/* A dedicated block goes second, so that the first keeps serving small requests. */
-	struct arena_block **place =
-		dedicated && arena->blocks ? &arena->blocks->next : &arena->blocks;
-	block->size = size;
+	/* Whichever has more room left goes first, and serves the next requests. */
+	if (first && first->size - first->used > block->size - needed)
+		place = &first->next;
 	block->next = *place;
 	*place = block;
 	return block;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+static void *take(struct arena *arena, size_t size, bool zeroed)
 {
-	const size_t align = BLOCK_SIZE ? alignof(max_align_t) : 1;
+	const size_t align = IS_SANITIZED ? 1 : alignof(max_align_t);
+	const size_t needed = (size + align - 1) / align * align;
 	struct arena_block *block = arena->blocks;
-	size_t needed;
 
-	if (__builtin_mul_overflow(count, size, &needed) || needed > SIZE_MAX / 2) {
-		arena->exhausted = true;
-		return NULL;
-	}
-	needed = (needed + align - 1) / align * align;
-	if (!block || block->size - block->used < needed)
+	if (size > SIZE_MAX / 2)
+		block = NULL;
+	else if (!block || block->size - block->used < needed)
 		block = add_block(arena, needed);
 	if (!block) {
 		arena->exhausted = true;
 		return NULL;
 	}
+	char *room = block->data + block->used;
+	if (zeroed && block->used < block->zero_from)
+		memset(room, 0, MIN(size, block->zero_from - block->used));
 	block->used += needed;
-	return block->data + block->used - needed;
+	return room;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t total;
+
+	return take(arena, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total, true);
+}
+
+char *arena_alloc_unset(struct arena *arena, size_t size)
+{
+	return take(arena, size, false);
 }
 
 bool arena_check(const struct arena *arena, struct error *err)
@@ -66,7 +119,10 @@ void arena_free(struct arena *arena)
 	while (arena->blocks) {
 		struct arena_block *next = arena->blocks->next;
 
-		free(arena->blocks);
+		if (arena->blocks->is_mapped)
+			BEST_EFFORT(munmap(arena->blocks, sizeof *next + arena->blocks->size));
+		else
+			free(arena->blocks);
 		arena->blocks = next;
 	}
 	arena->exhausted = false;
@@ -77,24 +133,27 @@ void arena_reuse(struct arena *arena)
 	struct arena_block *block = arena->blocks;
 	size_t total = 0;
 
-	if (BLOCK_SIZE && block && !block->next && !arena->exhausted) {
-		memset(block->data, 0, block->used);
+	if (!IS_SANITIZED && block && !block->next && !arena->exhausted) {
+		block->zero_from = MAX(block->zero_from, block->used);
 		block->used = 0;
 		return;
 	}
 	for (; block; block = block->next)
-		total += block->size;
+		total += block->used;
 	arena_free(arena);
 	/* One block for it all; if there is no memory for that, the next allocation will tell. */
-	if (BLOCK_SIZE && total)
-		BEST_EFFORT(add_block(arena, total + total / 2));
+	if (!IS_SANITIZED && total)
+		arena->blocks = new_block(MAX(total + total / 2, FIRST_BLOCK));
 }
 
 const char *arena_text(struct arena *arena, const char *text, size_t length)
 {
-	char *copy = arena_alloc(arena, length + 1, 1);
+	char *copy = arena_alloc_unset(arena, length + 1);
 
-	return copy ? memcpy(copy, text, length) : "";
+	if (!copy)
+		return "";
+	copy[length] = '\0';
+	return memcpy(copy, text, length);
 }
 
 const char *arena_vprintf(struct arena *arena, const char *format, va_list args)

@@ -19,6 +19,9 @@ struct arena {
 
 /* Zeroed room for count items. */
 MUST_CHECK void *arena_alloc(struct arena *arena, size_t count, size_t size);
+/* For bytes that are written before they are read: they are not zeroed. */
+MUST_CHECK char *arena_alloc_unset(struct arena *arena, size_t size);
+
 MUST_CHECK bool arena_check(const struct arena *arena, struct error *err);
 void arena_free(struct arena *arena);
 /* Like arena_free, but keeps the memory, for work that is done over and over. */

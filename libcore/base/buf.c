@@ -5,11 +5,12 @@ bool buf_reserve(struct buf *buf, size_t more)
 	if (more < buf->room - buf->size)
 		return true;
 	size_t room = MAX(buf->size + more + 1, MAX(2 * buf->room, (size_t)64));
-	char *data = arena_alloc(buf->arena, room, 1);
+	char *data = arena_alloc_unset(buf->arena, room);
 	if (!data)
 		return false;
 	if (buf->size)
 		memcpy(data, buf->data, buf->size);
+	data[buf->size] = '\0';
 	buf->data = data;
 	buf->room = room;
 	return true;
@@ -33,7 +34,10 @@ void buf_add(struct buf *buf, const void *data, size_t size)
 
 void buf_char(struct buf *buf, char c)
 {
-	buf_add(buf, &c, 1);
+	if (!buf_reserve(buf, 1))
+		return;
+	buf->data[buf->size++] = c;
+	buf->data[buf->size] = '\0';
 }
 
 void buf_puts(struct buf *buf, const char *text)

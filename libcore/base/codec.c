@@ -1,6 +1,7 @@
 #include "libcore/base/codec.h"
 
 #define VARINT_MAX 10
+#define HEAD_MAX ((size_t)2 * VARINT_MAX)
 
 _Static_assert(sizeof(enum field_type) == sizeof(unsigned), "enumerations are read as unsigned");
 _Static_assert(sizeof(double) == sizeof(int64_t), "a real travels as its 64 bits");
@@ -8,6 +9,32 @@ _Static_assert(sizeof(double) == sizeof(int64_t), "a real travels as its 64 bits
 static bool is_sized(const struct field *field)
 {
 	return field->type >= FIELD_TEXT;
+}
+
+static const void *blank_of(const struct schema *schema)
+{
+	if (*schema->has_blank)
+		return schema->blank;
+	for (const struct field *field = schema->fields; field < schema->fields + schema->count;
+	     field++) {
+		void *member = (char *)schema->blank + field->offset;
+
+		if (field->is_list)
+			continue;
+		if (field->type == FIELD_TEXT)
+			*(const char **)member = "";
+		else if (field->type == FIELD_BYTES)
+			((struct bytes *)member)->data = "";
+		else if (field->type == FIELD_RECORD)
+			codec_clear(field->schema, member);
+	}
+	*schema->has_blank = true;
+	return schema->blank;
+}
+
+void codec_clear(const struct schema *schema, void *record)
+{
+	memcpy(record, blank_of(schema), schema->size);
 }
 
 static size_t spell_varint(char digits[VARINT_MAX], uint64_t value)
@@ -20,13 +47,16 @@ static size_t spell_varint(char digits[VARINT_MAX], uint64_t value)
 	return size;
 }
 
-static void put_head(struct buf *out, const struct field *field, uint64_t value)
+/* Leaves the buffer without its closing NUL, for speed; codec_encode adds that. */
+static inline void put_head(struct buf *out, const struct field *field, uint64_t value)
 {
-	char head[2 * VARINT_MAX];
-	size_t size = spell_varint(head, field->tag * 2 + is_sized(field));
-
-	buf_add(out, head, size + spell_varint(head + size, value));
+	if (out->room - out->size <= HEAD_MAX && !buf_reserve(out, HEAD_MAX))
+		return;
+	out->size += spell_varint(out->data + out->size, field->tag * 2 + is_sized(field));
+	out->size += spell_varint(out->data + out->size, value);
 }
+
+static void encode(struct buf *out, const struct schema *schema, const char *record);
 
 static void put_record(struct buf *out, const struct field *field, const void *item)
 {
@@ -36,16 +66,18 @@ static void put_record(struct buf *out, const struct field *field, const void *i
 	/* Most records need one byte for their length; a longer one is moved up afterwards. */
 	put_head(out, field, 0);
 	size_t start = out->size;
-	codec_encode(out, field->schema, item);
+	encode(out, field->schema, item);
 	size_t length = out->size - start, size = spell_varint(digits, length);
 	if (!length && !field->is_list) {
-		buf_truncate(out, before);
+		out->size = before;
 		return;
 	}
-	buf_fill(out, 0, size - 1);
+	if (size > 1)
+		buf_fill(out, 0, size - 1);
 	if (out->arena->exhausted)
 		return;
-	memmove(out->data + start + size - 1, out->data + start, length);
+	if (size > 1)
+		memmove(out->data + start + size - 1, out->data + start, length);
 	memcpy(out->data + start - 1, digits, size);
 }
 
@@ -90,15 +122,30 @@ static void put_item(struct buf *out, const struct field *field, const void *ite
 		put_head(out, field, number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1);
 }
 
-void codec_encode(struct buf *out, const struct schema *schema, const void *record)
+/* Most members are, so this is the quick way past them. It may miss a record that is. */
+static inline bool is_empty(const struct field *field, const void *member)
 {
-	for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-	     field++) {
-		const char *member = (const char *)record + field->offset;
+	if (field->type == FIELD_INT)
+		return !*(const int64_t *)member;
+	if (field->type == FIELD_TEXT)
+		return !*(const char *const *)member || !**(const char *const *)member;
+	if (field->type == FIELD_BOOL)
+		return !*(const bool *)member;
+	return field->type == FIELD_RECORD &&
+	       memcmp(member, blank_of(field->schema), field->size) == 0;
+}
+
+static void encode(struct buf *out, const struct schema *schema, const char *record)
+{
+	const struct field *end = schema->fields + schema->count;
+
+	for (const struct field *field = schema->fields; field < end; field++) {
+		const char *member = record + field->offset;
 		struct any_list list;
 
 		if (!field->is_list) {
-			put_item(out, field, member);
+			if (!is_empty(field, member))
+				put_item(out, field, member);
 			continue;
 		}
 		memcpy(&list, member, sizeof list);
@@ -107,27 +154,18 @@ void codec_encode(struct buf *out, const struct schema *schema, const void *reco
 	}
 }
 
-static void empty_texts(const struct schema *schema, char *record)
+void codec_encode(struct buf *out, const struct schema *schema, const void *record)
 {
-	for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-	     field++) {
-		void *member = record + field->offset;
-
-		if (field->is_list)
-			continue;
-		if (field->type == FIELD_TEXT)
-			*(const char **)member = "";
-		else if (field->type == FIELD_BYTES)
-			((struct bytes *)member)->data = "";
-		else if (field->type == FIELD_RECORD)
-			empty_texts(field->schema, member);
-	}
+	encode(out, schema, record);
+	buf_truncate(out, out->size);
 }
 
-void codec_clear(const struct schema *schema, void *record)
+void codec_pack(struct buf *pack, struct bytes record)
 {
-	memset(record, 0, schema->size);
-	empty_texts(schema, record);
+	char digits[VARINT_MAX];
+
+	buf_add(pack, digits, spell_varint(digits, record.size));
+	buf_add(pack, record.data, record.size);
 }
 
 struct wire_field {
@@ -135,8 +173,12 @@ struct wire_field {
 	struct bytes content;
 };
 
-static bool take_varint(struct bytes *input, uint64_t *value)
+static inline bool take_varint(struct bytes *input, uint64_t *value)
 {
+	if (input->size && (*value = (unsigned char)*input->data) < 0x80) {
+		*input = (struct bytes){ input->data + 1, input->size - 1 };
+		return true;
+	}
 	*value = 0;
 	for (unsigned shift = 0; input->size && shift < 64; shift += 7) {
 		unsigned char digit = (unsigned char)*input->data++;
@@ -149,7 +191,7 @@ static bool take_varint(struct bytes *input, uint64_t *value)
 	return false;
 }
 
-static bool take_field(struct bytes *input, struct wire_field *wire)
+static inline bool take_field(struct bytes *input, struct wire_field *wire)
 {
 	if (!take_varint(input, &wire->key) || !take_varint(input, &wire->value))
 		return false;
@@ -158,6 +200,18 @@ static bool take_field(struct bytes *input, struct wire_field *wire)
 	wire->content = (struct bytes){ input->data, wire->key % 2 ? (size_t)wire->value : 0 };
 	input->data += wire->content.size;
 	input->size -= wire->content.size;
+	return true;
+}
+
+bool codec_unpack(struct bytes *pack, struct bytes *record)
+{
+	struct bytes rest = *pack;
+	uint64_t size;
+
+	if (!take_varint(&rest, &size) || size > rest.size)
+		return false;
+	*record = (struct bytes){ rest.data, (size_t)size };
+	*pack = (struct bytes){ rest.data + size, rest.size - (size_t)size };
 	return true;
 }
 
@@ -211,35 +265,37 @@ static void *new_element(struct arena *arena, const struct field *field, uint64_
 	char *element = (char *)list.at + list.n++ * field->size;
 	memcpy(member, &list, sizeof list);
 	if (field->type == FIELD_RECORD)
-		empty_texts(field->schema, element);
+		codec_clear(field->schema, element);
 	return element;
 }
 
-/* Fields come in the schema's order as a rule, so the search starts where the last one ended. */
-static const struct field *find_field(const struct schema *schema, uint64_t tag, size_t *position)
+/* Fields come in the schema's order as a rule, so the search starts at the last that was found. */
+static const struct field *find_field(const struct schema *schema, uint64_t tag,
+				      const struct field *last)
 {
-	for (size_t tries = 0; tries < schema->count; tries++) {
-		if (schema->fields[*position].tag == tag)
-			return &schema->fields[*position];
-		if (++*position == schema->count)
-			*position = 0;
-	}
+	for (const struct field *field = last; field < schema->fields + schema->count; field++)
+		if (field->tag == tag)
+			return field;
+	for (const struct field *field = schema->fields; field < last; field++)
+		if (field->tag == tag)
+			return field;
 	return NULL;
 }
 
 static bool decode(struct arena *arena, const struct schema *schema, struct bytes input,
 		   char *record)
 {
-	size_t position = 0;
+	const struct field *last = schema->fields;
 
 	while (input.size) {
 		struct wire_field wire;
 
 		if (!take_field(&input, &wire))
 			return false;
-		const struct field *field = find_field(schema, wire.key / 2, &position);
+		const struct field *field = find_field(schema, wire.key / 2, last);
 		if (!field)
 			continue;
+		last = field;
 		if (wire.key % 2 != is_sized(field))
 			return false;
 		void *item = record + field->offset;

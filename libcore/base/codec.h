@@ -38,6 +38,8 @@ struct schema {
 	size_t size;
 	const struct field *fields;
 	size_t count;
+	void *blank; /* room for what an empty input decodes to, which is worked out on first use */
+	bool *has_blank;
 };
 
 /* clang-format off */
@@ -61,7 +63,9 @@ struct schema {
 /* Defines TYPE_schema for struct TYPE. */
 #define SCHEMA(type, ...) \
 	static const struct field type##_fields[] = { __VA_ARGS__ }; \
-	const struct schema type##_schema = { #type, sizeof(struct type), type##_fields, COUNT_OF(type##_fields) }
+	static struct { bool is_made; struct type record; } type##_blank; \
+	const struct schema type##_schema = { #type, sizeof(struct type), type##_fields, COUNT_OF(type##_fields), \
+					      &type##_blank.record, &type##_blank.is_made }
 /* clang-format on */
 
 /* Appends. NULL text counts as empty. */
@@ -71,5 +75,10 @@ MUST_CHECK bool codec_decode(struct arena *arena, const struct schema *schema, s
 
 /* Makes the record what an empty input decodes to. */
 void codec_clear(const struct schema *schema, void *record);
+
+/* A pack is encoded records, each after its length, so that a reader can take one at a time. */
+void codec_pack(struct buf *pack, struct bytes record);
+/* Takes the first off a pack. False at its end, or if it is cut short; then it is not empty. */
+MUST_CHECK bool codec_unpack(struct bytes *pack, struct bytes *record);
 
 #endif

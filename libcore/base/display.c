@@ -86,9 +86,22 @@ int display_width(const char *text)
 	return width;
 }
 
+/* How many bytes at the start are printable ASCII from that one up, which nearly all text is. */
+static size_t plain_length(const char *text, char lowest)
+{
+	size_t length = 0;
+
+	while (text[length] >= lowest && text[length] < 0x7f)
+		length++;
+	return length;
+}
+
 void display_escaped(struct buf *out, const char *text)
 {
-	while (*text) {
+	size_t plain = plain_length(text, ' ');
+
+	buf_add(out, text, plain);
+	for (text += plain; *text;) {
 		const char *start = text;
 		int32_t character = utf8_next(&text);
 
@@ -123,9 +136,9 @@ static int32_t next_in_cell(const char **text, int *columns)
 
 void display_cell(struct buf *out, const char *text, int width, enum cell_style style)
 {
-	int needed = 0, used = 0, columns;
+	int plain = (int)MIN(plain_length(text, '!'), (size_t)INT16_MAX), needed = plain, columns;
 
-	for (const char *at = text; *at; needed += columns)
+	for (const char *at = text + plain; *at; needed += columns)
 		next_in_cell(&at, &columns);
 	bool marked = style == CELL_MARKED && needed >= width;
 	int room = style == CELL_RIGHT || style == CELL_WHOLE ? needed : width - marked;
@@ -133,7 +146,9 @@ void display_cell(struct buf *out, const char *text, int width, enum cell_style 
 		buf_fill(out, ' ', (size_t)(width - needed));
 		width = needed;
 	}
-	while (*text) {
+	int used = MAX(MIN(plain, room), 0);
+	buf_add(out, text, (size_t)used);
+	for (text += used; *text;) {
 		int32_t character = next_in_cell(&text, &columns);
 
 		if (used + columns > room)

@@ -168,7 +168,16 @@ bool parse_yes_no(const char *what, const char *text, bool *value, struct error 
 
 const char *format_integer(struct arena *arena, int64_t value)
 {
-	return arena_printf(arena, "%" PRId64, value);
+	char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *at = end;
+	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+	/* Not by printf, as a listing asks this for every job. */
+	do
+		*--at = (char)('0' + rest % 10);
+	while (rest /= 10);
+	if (value < 0)
+		*--at = '-';
+	return arena_text(arena, at, (size_t)(end - at));
 }
 
 const char *format_size(struct arena *arena, int64_t bytes)

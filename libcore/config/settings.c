@@ -66,7 +66,14 @@ static cfg_opt_t *describe(struct arena *arena, const struct setting *settings,
 			   const struct section_kind *kinds)
 {
 	struct LIST_OF(cfg_opt_t) options = { 0 };
+	size_t count = 1;
 
+	for (const struct setting *setting = settings; setting->name; setting++)
+		count++;
+	for (const struct section_kind *kind = kinds; kind && kind->keyword; kind++)
+		count++;
+	if (!list_reserve(arena, &options, count))
+		return NULL;
 	for (; settings->name; settings++) {
 		cfg_opt_t option = CFG_PTR_CB(settings->name, NULL, CFGF_NODEFAULT, on_value, free);
 
@@ -154,15 +161,17 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 bool section_store(const struct section *section, void *target, struct error *err)
 {
 	for (const struct setting *setting = section->settings; setting->name; setting++) {
-		if (setting->type == SETTING_PEOPLE && !cfg_size(section->cfg, setting->name) &&
-		    cfg_getopt(section->cfg, setting->name)->flags & CFGF_MODIFIED &&
-		    section->is_titled)
+		/* By its place, as describe() gave them in order; a search by name is slow. */
+		cfg_opt_t *option =
+			cfg_getnopt(section->cfg, (unsigned)(setting - section->settings));
+
+		if (setting->type == SETTING_PEOPLE && !cfg_opt_size(option) &&
+		    option->flags & CFGF_MODIFIED && section->is_titled)
 			return fail(err, ERROR_CONFIG,
 				    "%s is empty; name someone, or leave it out to admit everyone",
 				    setting->name);
-		for (unsigned i = 0; i < cfg_size(section->cfg, setting->name); i++) {
-			const struct written_value *value =
-				cfg_getnptr(section->cfg, setting->name, i);
+		for (unsigned i = 0; i < cfg_opt_size(option); i++) {
+			const struct written_value *value = cfg_opt_getnptr(option, i);
 
 			if (!convert(section->arena, setting, value->text,
 				     (char *)target + setting->offset, err))
@@ -234,7 +243,7 @@ bool settings_parse(struct arena *arena, const char *path, struct bytes file,
 			  SECTION_LIMIT);
 		return blame(&root, prescan.sections.at[SECTION_LIMIT].line, err);
 	}
-	root.cfg = cfg_init(options, CFGF_NOCASE);
+	root.cfg = arena->exhausted ? NULL : cfg_init(options, CFGF_NOCASE);
 	if (!root.cfg)
 		return out_of_memory(err);
 	bool ok = read_all(&root, &prescan, grammar, top, err);
