@@ -39,7 +39,7 @@ assert_all_listed() {
 }
 
 @test "every key and section of the configuration is in tickq.conf(5)" {
-	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/{config,policy,charging,gaussian}.c)
+	keys=$(sed -snE 's/^\s*\{ "([a-z_]+)", (SETTING_|[a-z]+_settings).*/\1/p' "$SOURCE/libcore/config"/*.c)
 	assert_all_listed tickq.conf.5 "$keys" "$(awk '/^\.(It|D1) Ic / { print $3 }' "$SOURCE/man/tickq.conf.5")"
 }
 

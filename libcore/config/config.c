@@ -4,12 +4,10 @@
 #include "libcore/base/file.h"
 #include "libcore/base/hostrange.h"
 #include "libcore/base/text.h"
-#include "libcore/base/units.h"
 #include "libcore/config/draft.h"
 #include "libcore/model/letter.h"
 
 #include <errno.h>
-#include <search.h>
 #include <sys/stat.h>
 
 #define WEIGHT(term) TOP(policy.ordering.weights[TERM_##term])
@@ -39,6 +37,7 @@ static const struct setting top_settings[] = {
 	{ "half_life", SETTING_DURATION, TOP(policy.half_life) },
 	{ "health_interval", SETTING_DURATION, TOP(health_interval), .least = 1 },
 	{ "hook_timeout", SETTING_DURATION, TOP(hook_timeout), .least = 1 },
+	{ "keep_completed", SETTING_DURATION, TOP(keep_completed) },
 	{ "keep_history", SETTING_DURATION, TOP(keep_history) },
 	{ "keep_reservations", SETTING_SWITCH, TOP(policy.ordering.keep_reservations) },
 	{ "kill_delay", SETTING_DURATION, TOP(kill_delay) },
@@ -50,7 +49,6 @@ static const struct setting top_settings[] = {
 	{ "managers", SETTING_PEOPLE, TOP(managers) },
 	{ "max_walltime", SETTING_DURATION, TOP(any_queue.max_walltime) },
 	{ "notify_delay", SETTING_DURATION, TOP(notify_delay) },
-	{ "keep_completed", SETTING_DURATION, TOP(keep_completed) },
 	{ "out_of_points", SETTING_TEXT, IN(draft, out_of_points) },
 	{ "overdue_after", SETTING_DURATION, TOP(policy.ordering.overdue_after) },
 	{ "points_per_core", SETTING_POINTS, TOP(policy.charging.rates.per_core),
@@ -87,43 +85,6 @@ static const struct setting top_settings[] = {
 	{ 0 },
 };
 
-static const struct setting node_settings[] = {
-	{ "address", SETTING_TEXT, IN(node, address) },
-	{ "agent", SETTING_PATH, IN(node, agent) },
-	{ "cores", SETTING_NUMBER, IN(node, configured.cores), .least = 1, .most = CORE_LIMIT },
-	{ "gpus", SETTING_NUMBER, IN(node, configured.gpus), .most = GPU_LIMIT },
-	{ "memory", SETTING_SIZE, IN(node, configured.memory), .least = MIB },
-	{ "properties", SETTING_WORDS, IN(node, properties) },
-	{ "scratch_dir", SETTING_PATH, IN(node, scratch_folder) },
-	{ "ssh_options", SETTING_WORDS, IN(node, ssh_options) },
-	{ "state_dir", SETTING_PATH, IN(node, state_folder) },
-	{ 0 },
-};
-
-static const struct setting queue_settings[] = {
-	{ "charged", SETTING_SWITCH, IN(queue, is_charged) },
-	{ "default_memory", SETTING_SIZE, IN(queue, default_memory), .least = MIB },
-	{ "default_walltime", SETTING_DURATION, IN(queue, default_walltime) },
-	{ "enabled", SETTING_SWITCH, IN(queue, enabled) },
-	{ "exclusive", SETTING_SWITCH, IN(queue, is_exclusive) },
-	{ "exempt", SETTING_SWITCH, IN(queue, is_exempt) },
-	{ "max_cores", SETTING_NUMBER, IN(queue, most.cores), .least = 1, .most = CORE_LIMIT },
-	{ "max_gpus", SETTING_NUMBER, IN(queue, most.gpus), .least = 1, .most = GPU_LIMIT },
-	{ "max_memory", SETTING_SIZE, IN(queue, most.memory), .least = MIB },
-	{ "max_walltime", SETTING_DURATION, IN(queue, max_walltime) },
-	{ "nodes", SETTING_WORDS, IN(queue, nodes) },
-	{ "priority", SETTING_NUMBER, IN(queue, priority), .least = -PRIORITY_LIMIT,
-	  .most = PRIORITY_LIMIT },
-	{ "started", SETTING_SWITCH, IN(queue, started) },
-	{ "users", SETTING_PEOPLE, IN(queue, users) },
-	{ 0 },
-};
-
-static const struct setting resource_settings[] = {
-	{ "count", SETTING_NUMBER, IN(counted, count), .most = COUNT_LIMIT },
-	{ 0 },
-};
-
 bool label_check(const char *what, const char *name, struct error *err)
 {
 	bool plain = *name && strlen(name) <= LABEL_LIMIT;
@@ -135,219 +96,13 @@ bool label_check(const char *what, const char *name, struct error *err)
 			     name, LABEL_LIMIT);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
-static void keep_name(void *name)
-{
-	(void)name;
-}
-
-static bool add_node(struct draft *draft, struct node node, struct error *err)
-{
-	const char *const *seen = tsearch(node.name, &draft->hosts_seen, compare_names);
-
-	if (!seen)
-		return out_of_memory(err);
-	if (*seen != node.name)
-		return fail(err, ERROR_CONFIG, "node %s is defined twice; keep one", node.name);
-	list_add(draft->arena, &draft->config.nodes, node);
-	return true;
-}
-
-/* The names that -l reads by itself would never reach a property or a counted resource. */
-static bool check_resource_name(struct arena *arena, const char *written, struct error *err)
-{
-	const char *name = arena_text(arena, written, strcspn(written, "="));
-
-	if (!text_only(name, LETTERS DIGITS "_-.") || strlen(written) > LABEL_LIMIT ||
-	    strpbrk(written, BLANKS ":+,;"))
-		return fail(
-			err, ERROR_CONFIG,
-			"\"%.80s\" cannot be asked for with -l; use letters, digits, _, - and .",
-			written);
-	return !resource_is_built_in(name) ||
-	       fail(err, ERROR_CONFIG, "%s already has a meaning in -l; choose another name", name);
-}
-
-static bool read_node(const struct section *section, const char *title, void *top,
-		      struct error *err)
-{
-	struct draft *draft = top;
-	struct node node = draft->config.any_node;
-	size_t first = draft->host_names.n;
-
-	/* ssh takes the first value that it is given, so the node's own options go first. */
-	node.ssh_options = (struct text_list){ 0 };
-	if (!section_store(section, &node, err) ||
-	    !hostrange_expand(draft->arena, title, &draft->host_names, err))
-		return false;
-	list_each (option, &draft->config.any_node.ssh_options)
-		list_add(draft->arena, &node.ssh_options, *option);
-	list_each (property, &node.properties)
-		if (!check_resource_name(draft->arena, *property, err))
-			return false;
-	if (*node.address == '-')
-		return fail(
-			err, ERROR_CONFIG,
-			"the address of node %s starts with a dash; options belong in ssh_options",
-			title);
-	for (size_t i = first; i < draft->host_names.n; i++) {
-		node.name = draft->host_names.at[i];
-		if (!add_node(draft, node, err))
-			return false;
-	}
-	return true;
-}
-
-static bool check_walltimes(struct arena *arena, const struct queue *queue, struct error *err)
-{
-	if (!queue->max_walltime || queue->default_walltime <= queue->max_walltime)
-		return true;
-	return fail(err, ERROR_CONFIG,
-		    "default_walltime %s is longer than max_walltime %s; shorten it",
-		    format_duration(arena, queue->default_walltime),
-		    format_duration(arena, queue->max_walltime));
-}
-
-static void ensure_a_node(struct draft *draft)
-{
-	if (draft->config.nodes.n)
-		return;
-	list_add(draft->arena, &draft->config.nodes, draft->config.any_node);
-	draft->config.nodes_are_implied = true;
-}
-
-bool draft_find_nodes(struct draft *draft, const char *user, const struct text_list *ranges,
-		      struct node_pointers *nodes, struct error *err)
-{
-	struct text_list names = { 0 };
-
-	ensure_a_node(draft);
-	if (ranges->n && !draft->nodes.count)
-		list_each (node, &draft->config.nodes)
-			namemap_put(draft->arena, &draft->nodes, node->name, node);
-	list_each (range, ranges)
-		if (!hostrange_expand(draft->arena, *range, &names, err))
-			return false;
-	list_each (name, &names) {
-		struct node *node = namemap_get(&draft->nodes, *name);
-
-		if (!node)
-			return arena_check(draft->arena, err) &&
-			       fail(err, ERROR_CONFIG,
-				    "%s names node %s, which has no node section", user, *name);
-		list_add(draft->arena, nodes, node);
-	}
-	return true;
-}
-
-bool draft_name_nodes(struct draft *draft, const char *user, const struct text_list *ranges,
-		      struct text_list *names, struct error *err)
-{
-	struct node_pointers nodes = { 0 };
-
-	if (!draft_find_nodes(draft, user, ranges, &nodes, err))
-		return false;
-	list_each (node, &nodes)
-		list_add(draft->arena, names, (*node)->name);
-	return true;
-}
-
-static bool confine_queue(struct draft *draft, const struct queue *queue, struct error *err)
-{
-	struct node_list *all = &draft->config.nodes;
-	struct node_pointers nodes = { 0 };
-
-	if (!draft_find_nodes(draft, arena_printf(draft->arena, "queue %s", queue->name),
-			      &queue->nodes, &nodes, err))
-		return false;
-	if (!nodes.n)
-		return !queue->is_exclusive ||
-		       fail(err, ERROR_CONFIG, "queue %s is exclusive, so it must list its nodes",
-			    queue->name);
-	bool *is_named = arena_alloc(draft->arena, all->n, sizeof *is_named);
-	if (!is_named)
-		return out_of_memory(err);
-	list_each (each, &nodes) {
-		struct duty *duty = &(*each)->duty;
-
-		if (queue->is_exclusive && duty->owner && duty->owner != queue->name)
-			return fail(err, ERROR_CONFIG,
-				    "queues %s and %s both want node %s to themselves; take it "
-				    "from one",
-				    duty->owner, queue->name, (*each)->name);
-		duty->owner = queue->is_exclusive ? queue->name : duty->owner;
-		is_named[*each - all->at] = true;
-	}
-	list_each (node, all)
-		if (!is_named[node - all->at])
-			list_add(draft->arena, &node->barred_queues, queue->name);
-	return true;
-}
-
-static bool read_resource(const struct section *section, const char *title, void *top,
-			  struct error *err)
-{
-	struct draft *draft = top;
-	struct counted resource = { title, NOT_CONFIGURED };
-
-	if (!check_resource_name(draft->arena, title, err) ||
-	    !section_store(section, &resource, err))
-		return false;
-	if (resource.count == NOT_CONFIGURED || strchr(title, '='))
-		return fail(err, ERROR_CONFIG,
-			    "say how many there are, like: resource \"matlab\" { count = 4 }");
-	list_add(draft->arena, &draft->config.policy.counted, resource);
-	return true;
-}
-
-static bool read_queue(const struct section *section, const char *title, void *top,
-		       struct error *err)
-{
-	struct draft *draft = top;
-	struct queue queue = draft->config.any_queue;
-
-	queue.name = title;
-	queue.default_walltime = NOT_CONFIGURED;
-	if (!label_check("queue", title, err) || !section_store(section, &queue, err))
-		return false;
-	if (queue.default_walltime == NOT_CONFIGURED)
-		queue.default_walltime = MIN(draft->config.any_queue.default_walltime,
-					     queue.max_walltime ? queue.max_walltime : INT64_MAX);
-	if (!check_walltimes(draft->arena, &queue, err) || !confine_queue(draft, &queue, err))
-		return false;
-	list_add(draft->arena, &draft->config.queues, queue);
-	if (queue.priority)
-		list_add(draft->arena, &draft->config.policy.queue_ranks,
-			 (struct queue_rank){ title, queue.priority });
-	if (queue.is_exempt)
-		list_add(draft->arena, &draft->config.policy.charging.exempt_queues, title);
-	if (!queue.started)
-		list_add(draft->arena, &draft->config.policy.stopped_queues, title);
-	return true;
-}
-
 static bool finish(void *top, const char **blamed, struct error *err)
 {
 	struct draft *draft = top;
 	struct config *config = &draft->config;
 	const char *project = config->default_project;
 
-	ensure_a_node(draft);
-	if (!*config->any_queue.name)
-		config->any_queue.name = config->queues.n ? config->queues.at[0].name : "workq";
-
-	*blamed = "default_walltime";
-	if (!check_walltimes(draft->arena, &config->any_queue, err))
-		return false;
-	*blamed = "default_queue";
-	if (!config_queue(config, config->any_queue.name))
-		return fail(err, ERROR_CONFIG, "default_queue \"%.80s\" has no queue section",
-			    config->any_queue.name);
-	if (!label_check("queue", config->any_queue.name, err))
+	if (!finish_machine(draft, blamed, err))
 		return false;
 	*blamed = "default_project";
 	if (*project && config->policy.projects.n &&
@@ -400,7 +155,8 @@ static const struct config defaults = {
 		.scratch_folder = "/tmp",
 	},
 	.policy = { .half_life = INT64_C(168) * 3600, .compensation = 5,
-		    .charging = { .rates.per_core = NOT_CONFIGURED, .front_end_rate = POINT, .warn_percent = 10 } },
+		    .charging = { .rates.per_core = NOT_CONFIGURED, .front_end_rate = POINT,
+				  .warn_percent = 10 } },
 	.default_project = "",
 	.autostart = true,
 	.login_shell = true,
@@ -413,8 +169,8 @@ static const struct config defaults = {
 	.mail_from = "",
 	.mail_domain = "",
 	.gaussian = GAUSSIAN_DEFAULTS,
-.notify_delay = 60,
-.keep_completed = 300,
+	.notify_delay = 60,
+	.keep_completed = 300,
 };
 
 bool config_read(struct arena *arena, const char *path, struct bytes *text, struct error *err)
@@ -447,7 +203,6 @@ static bool parse_over(struct arena *arena, const char *path, struct bytes text,
 	draft->config.policy.ordering = ordering;
 	bool ok = text.size ? settings_parse(arena, path, text, &grammar, draft, err) :
 			      finish(draft, &blamed, err);
-	tdestroy(draft->hosts_seen, keep_name);
 	return ok && arena_check(arena, err);
 }
 

@@ -10,7 +10,7 @@ struct draft {
 	struct config config;
 	struct arena *arena;
 	struct text_list host_names;
-	void *hosts_seen;						    /* a tsearch tree */
+	struct namemap hosts_seen; /* a set: its values mean nothing */
 	const char *policy, *fair_share, *usage, *backfill_order, *dialect; /* as written */
 	const char *out_of_points, *demote_to;
 	int64_t long_percent;
@@ -25,6 +25,11 @@ struct draft {
 
 typedef bool section_reader(const struct section *section, const char *title, void *top,
 			    struct error *err);
+
+/* The sections on nodes, queues and counted resources, in machine.c. */
+extern const struct setting node_settings[], queue_settings[], resource_settings[];
+section_reader read_node, read_queue, read_resource;
+MUST_CHECK bool finish_machine(struct draft *draft, const char **blamed, struct error *err);
 
 /* The sections on policy, in policy.c. */
 extern const struct setting project_settings[], user_settings[], qos_settings[], limit_settings[],
