@@ -4,7 +4,7 @@
 #include "libcore/base/units.h"
 #include "libcore/dialect/ge/accounting.h"
 #include "libcore/dialect/ge/asked.h"
-#include "libcore/dialect/pbs/values.h"
+#include "libcore/dialect/ge/options.h"
 
 #define MOST_DAYS 36500
 
@@ -49,18 +49,12 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-/* With no year it is in the present one, even if it has passed. */
 static bool parse_time(struct arena *arena, const char *text, int64_t *when, struct error *err)
 {
-	size_t digits = strspn(text, DIGITS);
-	int64_t now = clock_date();
-
-	if (digits < 8)
+	if (strspn(text, DIGITS) < strlen("MMDDhhmm"))
 		return fail(err, ERROR_VALUE, "\"%.80s\" is not of the form [[CC]YY]MMDDhhmm[.SS]",
 			    text);
-	return pbs_parse_date(
-		arena_printf(arena, "%s%s", digits == 8 ? format_time(arena, "%Y", now) : "", text),
-		now, when, err);
+	return ge_parse_date(arena, text, clock_date(), when, err);
 }
 
 static bool settle_period(struct arena *arena, struct settings *settings, struct error *err)

@@ -6,6 +6,7 @@
 #include "libcore/base/process.h"
 #include "libcore/dialect/ge/asked.h"
 #include "libcore/dialect/ge/selection.h"
+#include "libcore/dialect/ge/words.h"
 
 #define NOT_FOR_TASKS 4
 
@@ -47,13 +48,13 @@ static void report(struct cli *cli, const struct failure *failure)
 {
 	if (failure->kind == ERROR_USAGE || failure->kind == ERROR_SYSTEM ||
 	    failure->kind == ERROR_CONFIG) {
-		cli_warn(cli->command->name, ge_run_rejection(&cli->arena, failure));
+		cli_warn(cli->command->name, ge_rejection(&cli->arena, failure));
 	} else {
 		if (*failure->subject)
 			buf_printf(&cli->out.text,
 				   "job %.*s: ", (int)strspn(failure->subject, DIGITS),
 				   failure->subject);
-		display_escaped(&cli->out.text, ge_run_rejection(&cli->arena, failure));
+		display_escaped(&cli->out.text, ge_rejection(&cli->arena, failure));
 		buf_char(&cli->out.text, '\n');
 		BEST_EFFORT(sink_flush(&cli->out, &(struct error){ 0 }));
 	}

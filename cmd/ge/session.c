@@ -2,6 +2,7 @@
 
 #include "cmd/ge/submitting.h"
 #include "cmd/submitting.h"
+#include "libcore/dialect/ge/words.h"
 
 #include <unistd.h>
 
@@ -52,7 +53,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 static void report(struct cli *cli, const struct failure *failure)
 {
 	cli_warn(failure->kind == ERROR_USAGE || failure->kind == ERROR_SYSTEM ? "error" : "",
-		 ge_run_rejection(&cli->arena, failure));
+		 ge_rejection(&cli->arena, failure));
 	cli->status = GE_REJECTED;
 }
 

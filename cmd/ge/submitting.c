@@ -123,38 +123,11 @@ bool ge_run_insist(struct cli *cli, const char *id, struct error *err)
 	return ok && (started || (cli_call(cli, &request, &reply, err) && not_now(cli, err)));
 }
 
-static const char *rejection(struct arena *arena, const struct failure *failure)
-{
-	size_t length = strcspn(failure->text, ";");
-	const char *queue = text_after(failure->text, "there is no queue ");
-
-	if (failure->kind == ERROR_UNKNOWN_RESOURCE)
-		return arena_printf(arena, "unknown resource \"%.*s\"%s", (int)length,
-				    failure->text, failure->text + length);
-	if (failure->kind == ERROR_UNKNOWN_QUEUE && queue)
-		return arena_printf(arena, "Job was rejected because job requests unknown queue %s",
-				    queue);
-	if (text_after(failure->text, "to wait task by task"))
-		return arena_printf(arena,
-				    "This array job must have the same range of sub-tasks as the "
-				    "dependent array job specified with -hold_jid_ad; %s",
-				    failure->text);
-	return failure->text;
-}
-
-const char *ge_run_rejection(struct arena *arena, const struct failure *failure)
-{
-	const char *text = arena_printf(arena, "%s%s%s", failure->where,
-					*failure->where ? ": " : "", rejection(arena, failure));
-
-	return arena->exhausted ? failure->text : text;
-}
-
 void ge_run_report(struct cli *cli, const struct ge_run *run, const struct failure *failure)
 {
 	enum ge_refusal refusal = run->settings.refusal;
 	struct arena arena = { 0 };
-	const char *text = ge_run_rejection(&arena, failure);
+	const char *text = ge_rejection(&arena, failure);
 
 	if (failure->kind == ERROR_USAGE) {
 		cli_warn(cli->command->name, text);

@@ -29,9 +29,6 @@ MUST_CHECK bool ge_run_announce(struct cli *cli, const struct ge_settings *setti
 /* For -now y: waits for the scheduler's word on the job, and deletes it unless it has started. */
 MUST_CHECK bool ge_run_insist(struct cli *cli, const char *id, struct error *err);
 
-/* The failure's place and text, in Grid Engine's words where it has some. */
-const char *ge_run_rejection(struct arena *arena, const struct failure *failure);
-
 /* Prints a failure as qsub does. */
 void ge_run_report(struct cli *cli, const struct ge_run *run, const struct failure *failure);
 

@@ -16,10 +16,11 @@ enum error_kind {
 	ERROR_DIRECTIVE,
 	ERROR_CONFIG,
 	ERROR_VALUE,
-	ERROR_UNKNOWN_RESOURCE,
-	ERROR_RESOURCE_MIX,
+	ERROR_UNKNOWN_RESOURCE, /* the text is its name, and any advice after a semicolon */
+	ERROR_RESOURCE_MIX,	/* likewise */
 	ERROR_TOO_LARGE,
-	ERROR_UNKNOWN_QUEUE,
+	ERROR_UNKNOWN_QUEUE, /* the first quotes in the text hold its name; a reservation has none
+			      */
 	ERROR_QUEUE_DISABLED,
 	ERROR_UNKNOWN_JOB,
 	ERROR_JOB_FINISHED,
@@ -30,6 +31,8 @@ enum error_kind {
 	ERROR_TOO_MANY,
 	ERROR_UNKNOWN_RESERVATION,
 	ERROR_IN_USE,
+	ERROR_NO_FOLDER,   /* one that a job needs has yet to be made */
+	ERROR_TASK_RANGES, /* two arrays that are to go task by task do not match */
 	ERROR_KIND_COUNT
 };
 

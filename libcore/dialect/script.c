@@ -164,8 +164,8 @@ static bool is_binary(struct bytes script)
 	       !(text_after(script.data, "#") && memchr(script.data, '\n', text));
 }
 
-static bool script_read(struct arena *arena, const char *path, struct bytes *script,
-			struct text_list *notices, struct error *err)
+static bool script_read(struct arena *arena, const char *path, struct script_copy *copy,
+			struct error *err)
 {
 	const char *name = path ? path : "standard input";
 	struct buf contents = { .arena = arena };
@@ -183,8 +183,9 @@ static bool script_read(struct arena *arena, const char *path, struct bytes *scr
 		return fail(err, ERROR_SCRIPT, "script not a file: %s is a folder", name);
 	if (!ok)
 		return fail(err, ERROR_SCRIPT, "script file:: %s: %s", strerror(errno), name);
-	*script = script_repair(arena, buf_bytes(&contents), notices);
-	if (is_binary(*script))
+	copy->text = script_repair(arena, buf_bytes(&contents), &copy->notices);
+	copy->is_binary = is_binary(copy->text);
+	if (copy->is_binary)
 		return fail(
 			err, ERROR_SCRIPT,
 			"script not text: %s is a binary file; to run a program, put -- before it",
@@ -196,8 +197,7 @@ bool script_copy_read(struct arena *arena, struct script_copy *copy, const char 
 		      struct error *err)
 {
 	if (!copy->is_read)
-		copy->is_good =
-			script_read(arena, path, &copy->text, &copy->notices, &copy->failure);
+		copy->is_good = script_read(arena, path, copy, &copy->failure);
 	copy->is_read = true;
 	if (!copy->is_good)
 		*err = copy->failure;

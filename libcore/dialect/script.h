@@ -7,7 +7,7 @@
 /* A script that is needed twice, though it may come from a pipe. A zeroed one has yet to be read.
  */
 struct script_copy {
-	bool is_read, is_good;
+	bool is_read, is_good, is_binary;
 	struct bytes text;
 	struct text_list notices;
 	struct error failure;

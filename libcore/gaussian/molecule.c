@@ -108,7 +108,6 @@ struct atom atom_parse(const struct line *line)
 
 /* Atoms by the cube that they are in. Each chain holds places in the list, counted from 1. */
 struct lattice {
-	const struct atom_list *atoms;
 	double edge;
 	size_t size, *first, *next;
 };
@@ -141,8 +140,7 @@ bool atoms_find_crowded(struct arena *arena, const struct atom_list *atoms, doub
 {
 	enum { NEIGHBOURS = 27, OWN_CUBE = 13 };
 	const size_t size = 4 * atoms->n + 1;
-	const struct lattice lattice = { atoms, limit, size,
-					 arena_alloc(arena, size, sizeof(size_t)),
+	const struct lattice lattice = { limit, size, arena_alloc(arena, size, sizeof(size_t)),
 					 arena_alloc(arena, atoms->n + 1, sizeof(size_t)) };
 
 	for (size_t i = 1; lattice.first && lattice.next && i <= atoms->n; i++) {

@@ -5,7 +5,8 @@
 #define MARGIN_MB 1024
 #define LEAST_BARE_MEMORY (100 * MIB) /* below it, a number with no unit was not meant as words */
 
-int64_t sizing_share(const struct gaussian_site *site, int64_t allocated)
+/* The most that Gaussian is told of a job's memory, in whole megabytes. */
+static int64_t gaussian_share(const struct gaussian_site *site, int64_t allocated)
 {
 	int64_t all = allocated / MIB;
 
@@ -14,14 +15,15 @@ int64_t sizing_share(const struct gaussian_site *site, int64_t allocated)
 			 1);
 }
 
-int64_t sizing_allocation(const struct gaussian_site *site, int64_t share)
+/* The least memory of which Gaussian's share is that much. */
+static int64_t allocation_for(const struct gaussian_site *site, int64_t share)
 {
 	int64_t too_little = 0, enough = SIZE_LIMIT / MIB;
 
 	while (enough - too_little > 1) {
 		int64_t middle = too_little + (enough - too_little) / 2;
 
-		*(sizing_share(site, middle * MIB) >= share ? &enough : &too_little) = middle;
+		*(gaussian_share(site, middle * MIB) >= share ? &enough : &too_little) = middle;
 	}
 	return enough * MIB;
 }
@@ -92,11 +94,11 @@ void sizing_begin(struct sizing *sizing, const struct deck *deck, struct finding
 	if (options->gpus == NOT_GIVEN)
 		amount->gpus = MIN(amount->gpus, amount->cores);
 	amount->memory = wanted_memory(sizing) ?
-				 sizing_allocation(sizing->site, wanted_memory(sizing)) :
+				 allocation_for(sizing->site, wanted_memory(sizing)) :
 				 usual_allocation(sizing);
 	sizing->gaussian_memory = wanted_memory(sizing) ?
 					  wanted_memory(sizing) :
-					  sizing_share(sizing->site, amount->memory);
+					  gaussian_share(sizing->site, amount->memory);
 	sizing->walltime = options->walltime ? options->walltime : sizing->site->walltime;
 	sizing->cores_from = origin(arena, options->cores, cores, format_integer(arena, cores));
 	sizing->memory_from = origin(arena, options->memory, memory, format_size(arena, memory));
@@ -165,7 +167,7 @@ static bool settle_memory(struct sizing *sizing, const struct fit *fit, struct f
 
 	if (!wanted && !fit->memory_is_fixed)
 		sizing->amount.memory = MIN(sizing->amount.memory, usual_allocation(sizing));
-	int64_t most = sizing_share(sizing->site, sizing->amount.memory);
+	int64_t most = gaussian_share(sizing->site, sizing->amount.memory);
 	sizing->gaussian_memory = wanted ? MIN(wanted, most) : most;
 	if (wanted && wanted < most / 2)
 		sizing->memory_from =

@@ -26,10 +26,6 @@ struct sizing {
 	const char *cores_from, *memory_from, *walltime_from; /* in words */
 };
 
-/* The most that Gaussian is told of a job's memory, in whole megabytes; and the other way round. */
-int64_t sizing_share(const struct gaussian_site *site, int64_t allocated);
-int64_t sizing_allocation(const struct gaussian_site *site, int64_t share);
-
 /* Fills in the rest from the first three members: what to ask the service about. */
 void sizing_begin(struct sizing *sizing, const struct deck *deck, struct findings *findings);
 MUST_CHECK bool sizing_settle(struct sizing *sizing, const struct fit *fit,

@@ -2,6 +2,7 @@
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/notices.h"
 #include "libcore/service/access.h"
 #include "spool/jobs.h"
 
@@ -39,13 +40,6 @@ static bool take_traits(struct arena *arena, const struct text_list *given,
 	return true;
 }
 
-void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice)
-{
-	if (detail->notices.n < NOTICE_LIMIT && !text_listed(&detail->notices, notice))
-		list_add(arena, &detail->notices,
-			 arena_text(arena, notice, strnlen(notice, TEXT_LIMIT)));
-}
-
 static bool amend_detail(struct arena *arena, const struct submission *wanted,
 			 struct job_detail *detail, struct error *err)
 {
@@ -56,7 +50,7 @@ static bool amend_detail(struct arena *arena, const struct submission *wanted,
 	if (wanted->given & GIVEN_UMASK)
 		detail->umask = given->umask & 0777;
 	list_each (notice, &given->notices)
-		amend_notices(arena, detail, *notice);
+		notice_add(arena, &detail->notices, "%s", *notice);
 	if (wanted->given & GIVEN_STOP_STYLE)
 		detail->stop_style = given->stop_style;
 	if (given->soft_walltime < 0 || given->soft_walltime > DURATION_LIMIT)
@@ -148,8 +142,8 @@ static void amend_group(struct arena *arena, const struct call *call, struct job
 			name :
 			"";
 	if (!*detail->run_group)
-		amend_notices(
-			arena, detail,
+		notice_add(
+			arena, &detail->notices, "%s",
 			call->instance->kind == INSTANCE_PERSONAL ?
 				"-W group_list has no effect: the job runs with your own groups" :
 				arena_printf(
@@ -169,10 +163,9 @@ static void amend_mail(struct arena *arena, const struct call *call, struct job 
 		 (call->instance->kind == INSTANCE_SHARED || *wanted->detail.mail_users))
 		job->mail = MAIL_ABORT;
 	if (wanted->mail && access(call->config.sendmail, F_OK) != 0)
-		amend_notices(arena, detail,
-			      arena_printf(arena,
-					   "-m has no effect: there is no %s to send mail with",
-					   call->config.sendmail));
+		notice_add(arena, &detail->notices,
+			   "-m has no effect: there is no %s to send mail with",
+			   call->config.sendmail);
 }
 
 static bool amend_numbers(const struct submission *wanted, struct job *job, struct error *err)

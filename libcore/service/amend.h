@@ -21,7 +21,6 @@ MUST_CHECK bool amend_resources(struct txn *txn, const struct call *call, struct
 				struct job_detail *detail, struct error *err);
 MUST_CHECK bool amend_shape(struct arena *arena, const struct call *call, struct job *job,
 			    struct job_detail *detail, struct error *err);
-void amend_notices(struct arena *arena, struct job_detail *detail, const char *notice);
 
 /* In amend_dependencies.c. The second is for when the job is stored: it changes those that it is to
  * come before. */

@@ -76,7 +76,7 @@ static bool link_tasks(struct linker *linker, const struct job *parent,
 	if (own->n != 1 || other->n != 1 || own->at->first != other->at->first ||
 	    own->at->last >= other->at->last + other->at->step ||
 	    other->at->last >= own->at->last + own->at->step)
-		return fail(linker->err, ERROR_VALUE,
+		return fail(linker->err, ERROR_TASK_RANGES,
 			    "to wait task by task, it must be an array with the same range of "
 			    "tasks as job %" PRId64 ", which %s",
 			    parent->id.number,

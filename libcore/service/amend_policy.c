@@ -2,6 +2,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/model/explain.h"
+#include "libcore/model/notices.h"
 #include "libcore/policy/misfit.h"
 #include "libcore/policy/quota.h"
 #include "libcore/service/access.h"
@@ -62,10 +63,9 @@ bool amend_note_qos(const struct call *call, const struct job *job, struct job_d
 	if (!party)
 		return out_of_memory(err);
 	if (party->leaf->qos && !text_is(party->qos->name, job->qos))
-		amend_notices(call->arena, detail,
-			      arena_printf(call->arena,
-					   "qos %s has no effect while project %s has qos %s",
-					   job->qos, job->project, party->qos->name));
+		notice_add(call->arena, &detail->notices,
+			   "qos %s has no effect while project %s has qos %s", job->qos,
+			   job->project, party->qos->name);
 	return true;
 }
 

@@ -1,6 +1,7 @@
 /* A job's resources: the request, the site's own resources, the queue's limits, and the fit. */
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/notices.h"
 #include "libcore/policy/misfit.h"
 #include "libcore/service/amend.h"
 #include "spool/site.h"
@@ -74,9 +75,8 @@ static bool take_unknown(struct arena *arena, const struct config *config,
 			    "%.80s; this site takes only its own resources and those that qsub(1) "
 			    "lists",
 			    resource->name);
-	amend_notices(arena, detail,
-		      arena_printf(arena, "resource %.80s is not known here, and has no effect",
-				   resource->name));
+	notice_add(arena, &detail->notices, "resource %.80s is not known here, and has no effect",
+		   resource->name);
 	return true;
 }
 

@@ -1,12 +1,12 @@
 #include "libcore/dialect/ge/options.h"
 
-#include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/ge/arguments.h"
 #include "libcore/dialect/ge/traits.h"
 #include "libcore/dialect/ge/words.h"
 #include "libcore/dialect/pbs/values.h"
+#include "libcore/model/notices.h"
 
 #include <strings.h>
 
@@ -35,14 +35,11 @@ static struct submission *submission_of(void *settings, int64_t given)
 
 void ge_notice(struct ge_settings *settings, const char *format, ...)
 {
-	struct text_list *notices = &settings->common.submission.detail.notices;
-	va_list arguments;
+	va_list args;
 
-	va_start(arguments, format);
-	const char *text = arena_vprintf(arena_of(settings), format, arguments);
-	va_end(arguments);
-	if (notices->n < NOTICE_LIMIT && !text_listed(notices, text))
-		list_add(arena_of(settings), notices, text);
+	va_start(args, format);
+	notice_vadd(arena_of(settings), &settings->common.submission.detail.notices, format, args);
+	va_end(args);
 }
 
 void ge_set_trait(struct ge_settings *settings, const char *name, const char *value)
@@ -80,16 +77,20 @@ static bool as_in_pbs(void *settings, const char *name, const char *value, struc
 	return options_apply(ge_pbs_option(name), settings, value, err);
 }
 
-/* Unlike PBS's, a date with no year is in this one, even if it has passed. */
+bool ge_parse_date(struct arena *arena, const char *text, int64_t now, int64_t *date,
+		   struct error *err)
+{
+	const char *year = strspn(text, DIGITS) == 8 ? format_time(arena, "%Y", now) : "";
+
+	return pbs_parse_date(arena_printf(arena, "%s%s", year, text), now, date, err);
+}
+
 static bool set_start_time(void *context, const char *value, struct error *err)
 {
 	struct ge_settings *settings = context;
-	int64_t now = settings->common.now;
-	const char *year =
-		strspn(value, DIGITS) == 8 ? format_time(arena_of(settings), "%Y", now) : "";
 
-	return pbs_parse_date(arena_printf(arena_of(settings), "%s%s", year, value), now,
-			      &submission_of(settings, GIVEN_NOT_BEFORE)->not_before, err) ||
+	return ge_parse_date(arena_of(settings), value, settings->common.now,
+			     &submission_of(settings, GIVEN_NOT_BEFORE)->not_before, err) ||
 	       invalid(settings, value, "a time like [[CC]YY]MMDDhhmm[.SS]", err);
 }
 
@@ -110,12 +111,11 @@ static const char *choose_path(struct ge_settings *settings, const char *value)
 
 	list_each (entry, &entries) {
 		size_t length = strspn(*entry, LETTERS DIGITS "._-$");
-		const char *host = arena_text(arena, *entry, length),
-			   *rest = text_after(process_host(arena), host);
+		bool has_host = (*entry)[length] == ':' &&
+				(!length || char_in((*entry)[length + 1], "~$") ||
+				 pbs_without_host(arena, *entry) != *entry);
 
-		if ((*entry)[length] != ':' ||
-		    !(!length || char_in((*entry)[length + 1], "/~$") ||
-		      text_is(host, "localhost") || (rest && (!*rest || *rest == '.')))) {
+		if (!has_host) {
 			general = *entry;
 			continue;
 		}

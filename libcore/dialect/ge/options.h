@@ -50,4 +50,8 @@ void ge_set_trait(struct ge_settings *settings, const char *name, const char *va
 /* y, yes, n or no, in any case. */
 bool ge_is_yes_or_no(const char *value);
 
+/* As pbs_parse_date, but MMDDhhmm is in the present year, even if it has passed. */
+MUST_CHECK bool ge_parse_date(struct arena *arena, const char *text, int64_t now, int64_t *date,
+			      struct error *err);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/notices.h"
 
 #include <strings.h>
 
@@ -267,9 +268,8 @@ static bool read_one(struct arena *arena, const struct written_resource *item,
 			    resource->name, resource->meaning == MEANS_MEMORY ? "memory" : "time",
 			    err->text);
 	if (resource->meaning == MEANS_MEMORY && text_only(value, DIGITS) && strlen(value) < 7)
-		list_add(arena, &submission->detail.notices,
-			 arena_printf(arena, "%s=%s has no unit, and so means bytes", item->name,
-				      value));
+		notice_add(arena, &submission->detail.notices,
+			   "%s=%s has no unit, and so means bytes", item->name, value);
 	return true;
 }
 

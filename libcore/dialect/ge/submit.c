@@ -150,14 +150,14 @@ static bool check_files(struct ge_settings *settings, const char *script, struct
 	const struct job_detail *detail = &submission->detail;
 	const char *folder = detail->start_folder;
 	bool ok = !*folder || strpbrk(folder, "~$") || is_folder(folder) ||
-		  fail(err, ERROR_SCRIPT,
+		  fail(err, ERROR_NO_FOLDER,
 		       "the folder %s, in which the job would start, does not exist; make it with "
 		       "mkdir -p",
 		       folder);
 
 	if (ok && pbs_check_files(common, script, err))
 		return true;
-	if (!submission->dependencies.n || !strstr(err->text, "does not exist"))
+	if (!submission->dependencies.n || err->kind != ERROR_NO_FOLDER)
 		return false;
 	ge_notice(settings, "%s", err->text);
 	return true;
@@ -175,7 +175,7 @@ static bool read_script(struct ge_settings *settings, const char *path, struct e
 		return fail(err, ERROR_SCRIPT, "no input read from stdin");
 	if (path && access(path, R_OK) != 0)
 		return fail(err, ERROR_SCRIPT, "error opening %s: %s", path, strerror(errno));
-	if (text_after(err->text, "script not text"))
+	if (copy->is_binary)
 		error_set(err, ERROR_SCRIPT, "%s is a binary file; to run a program, use -b y",
 			  text_or(path, "standard input"));
 	return false;

@@ -120,3 +120,30 @@ struct text_list ge_failure_lines(struct arena *arena, const char *command,
 				      failure->text));
 	return lines;
 }
+
+static const char *rejection(struct arena *arena, const struct failure *failure)
+{
+	size_t length = strcspn(failure->text, ";");
+	const char *queue = strchr(failure->text, '"');
+
+	if (failure->kind == ERROR_UNKNOWN_RESOURCE)
+		return arena_printf(arena, "unknown resource \"%.*s\"%s", (int)length,
+				    failure->text, failure->text + length);
+	if (failure->kind == ERROR_UNKNOWN_QUEUE && queue)
+		return arena_printf(arena, "Job was rejected because job requests unknown queue %s",
+				    queue);
+	if (failure->kind == ERROR_TASK_RANGES)
+		return arena_printf(arena,
+				    "This array job must have the same range of sub-tasks as the "
+				    "dependent array job specified with -hold_jid_ad; %s",
+				    failure->text);
+	return failure->text;
+}
+
+const char *ge_rejection(struct arena *arena, const struct failure *failure)
+{
+	const char *text = arena_printf(arena, "%s%s%s", failure->where,
+					*failure->where ? ": " : "", rejection(arena, failure));
+
+	return arena->exhausted ? failure->text : text;
+}

@@ -45,4 +45,7 @@ struct text_list ge_failure_lines(struct arena *arena, const char *command,
 				  const struct failure *failure);
 int ge_failure_status(enum error_kind kind);
 
+/* Why a job is refused: the failure's place and text, in Grid Engine's words where it has some. */
+const char *ge_rejection(struct arena *arena, const struct failure *failure);
+
 #endif

@@ -9,6 +9,7 @@
 #include "libcore/dialect/pbs/values.h"
 #include "libcore/dialect/pbs/words.h"
 #include "libcore/model/letter.h"
+#include "libcore/model/notices.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -46,10 +47,13 @@ static struct submission *submission_of(void *settings, int64_t given)
 	return submission;
 }
 
-static bool notice(struct pbs_settings *settings, const char *text)
+bool pbs_notice(struct pbs_settings *settings, const char *format, ...)
 {
-	if (!text_listed(&settings->submission.detail.notices, text))
-		list_add(settings->arena, &settings->submission.detail.notices, text);
+	va_list args;
+
+	va_start(args, format);
+	notice_vadd(settings->arena, &settings->submission.detail.notices, format, args);
+	va_end(args);
 	return true;
 }
 
@@ -83,28 +87,13 @@ static bool set_name(void *settings, const char *value, struct error *err)
 	       expected('N', value, "1 to 230 bytes long", err);
 }
 
-/* A colon is taken for the end of a host's name only where it can hardly be anything else. */
-static const char *without_host(struct arena *arena, const char *path)
-{
-	size_t length = strspn(path, LETTERS DIGITS "._-$");
-	const char *host = arena_text(arena, path, length),
-		   *rest = text_after(process_host(arena), host);
-
-	if (!length || path[length] != ':')
-		return path;
-	return path[length + 1] == '/' || text_is(host, "localhost") ||
-			       (rest && (!*rest || *rest == '.')) ?
-		       path + length + 1 :
-		       path;
-}
-
 static bool set_output(void *context, const char *value, struct error *err)
 {
 	struct pbs_settings *settings = context;
 
 	settings->output_where = settings->where;
 	settings->submission.detail.output =
-		(struct stream){ without_host(settings->arena, value), settings->folder };
+		(struct stream){ pbs_without_host(settings->arena, value), settings->folder };
 	return *value || expected('o', value, "a path", err);
 }
 
@@ -114,7 +103,7 @@ static bool set_error(void *context, const char *value, struct error *err)
 
 	settings->error_where = settings->where;
 	settings->submission.detail.error =
-		(struct stream){ without_host(settings->arena, value), settings->folder };
+		(struct stream){ pbs_without_host(settings->arena, value), settings->folder };
 	return *value || expected('e', value, "a path", err);
 }
 
@@ -178,7 +167,7 @@ static bool set_mail_points(void *settings, const char *value, struct error *err
 		(strpbrk(value, "af") ? MAIL_ABORT : 0) | (strchr(value, 'b') ? MAIL_BEGIN : 0) |
 		(strchr(value, 'e') ? MAIL_END : 0) | (strchr(value, 'j') ? MAIL_EACH_TASK : 0);
 	if (strchr(value, 's'))
-		notice(settings, "-m s has no effect: no mail is sent on suspension");
+		pbs_notice(settings, "-m s has no effect: no mail is sent on suspension");
 	return text_is(value, "n") || text_is(value, "p") || text_only(value, "abejsf,") ||
 	       expected('m', value, "n, or letters from abej", err);
 }
@@ -193,11 +182,9 @@ static bool set_mail_users(void *context, const char *value, struct error *err)
 	settings->submission.detail.mail_users = value;
 	list_each (address, &addresses)
 		if (**address && !letter_address_is_plain(*address))
-			notice(settings,
-			       arena_printf(
-				       settings->arena,
-				       "\"%.80s\" in -M is not a mail address, and gets no mail",
-				       *address));
+			pbs_notice(settings,
+				   "\"%.80s\" in -M is not a mail address, and gets no mail",
+				   *address);
 	return true;
 }
 
@@ -228,9 +215,7 @@ static const char *general_entry(struct pbs_settings *settings, char letter, con
 		}
 	}
 	if (entries.n > 1)
-		notice(settings,
-		       arena_printf(settings->arena, "-%c has one value for all hosts: %.200s",
-				    letter, name));
+		pbs_notice(settings, "-%c has one value for all hosts: %.200s", letter, name);
 	return name;
 }
 
@@ -252,7 +237,7 @@ static bool set_queue(void *context, const char *value, struct error *err)
 
 	settings->submission.queue = arena_text(settings->arena, value, strcspn(value, "@"));
 	if (strchr(value, '@'))
-		notice(settings, "the @server in -q has no effect: there is only one");
+		pbs_notice(settings, "the @server in -q has no effect: there is only one");
 	return *value || expected('q', value, "the name of a queue", err);
 }
 
@@ -260,7 +245,7 @@ static bool ignore_checkpoint(void *settings, const char *value, struct error *e
 {
 	(void)err;
 	return text_is(value, "n") || text_is(value, "u") ||
-	       notice(settings, "-c has no effect: tickq makes no checkpoints");
+	       pbs_notice(settings, "-c has no effect: tickq makes no checkpoints");
 }
 
 static bool set_removal(void *context, const char *value, struct error *err)
@@ -275,7 +260,7 @@ static bool ignore_display(void *settings, const char *value, struct error *err)
 {
 	(void)value;
 	(void)err;
-	return notice(settings, "-X has no effect: tickq does not forward X11");
+	return pbs_notice(settings, "-X has no effect: tickq does not forward X11");
 }
 
 static bool hold(void *settings, const char *value, struct error *err)
@@ -338,7 +323,7 @@ static bool set_attribute(struct pbs_settings *settings, const char *name, const
 		return pbs_set_staging(settings->arena, submission, name, value, err);
 	if (text_is(name, "x") || text_is(name, "tolerate_node_failures") ||
 	    text_is(name, "release_nodes_on_stageout"))
-		return notice(settings, arena_printf(settings->arena, "-W %s has no effect", name));
+		return pbs_notice(settings, "-W %s has no effect", name);
 	return fail(err, ERROR_VALUE,
 		    "\"%.80s\" is none of depend, block, umask, max_run_subjobs, group_list, "
 		    "stagein, stageout, sandbox and run_count",
@@ -431,10 +416,8 @@ static bool set_prefix(void *context, const char *value, struct error *err)
 
 	(void)err;
 	if (text_given(settings->where))
-		list_add(settings->arena, &settings->submission.detail.notices,
-			 arena_printf(settings->arena,
-				      "%s: -C has no effect there; give it on the command line",
-				      settings->where));
+		pbs_notice(settings, "%s: -C has no effect there; give it on the command line",
+			   settings->where);
 	else
 		settings->prefix = value;
 	return true;

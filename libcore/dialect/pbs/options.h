@@ -37,4 +37,7 @@ MUST_CHECK bool pbs_settings_init(struct arena *arena, struct pbs_settings *sett
 /* Forgets all options, but for their marks. */
 void pbs_settings_clear(struct pbs_settings *settings);
 
+/* Adds a notice to the submission. True, for an option that is accepted with one. */
+bool pbs_notice(struct pbs_settings *settings, const char *format, ...) PRINTF_LIKE(2, 3);
+
 #endif

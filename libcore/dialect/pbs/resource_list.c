@@ -3,6 +3,7 @@
 #include "libcore/base/hostrange.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/notices.h"
 
 #include <strings.h>
 
@@ -35,14 +36,6 @@ struct resource {
 
 static bool read_setting(struct reading *reading, const char *name, const char *value,
 			 unsigned place, struct chunk *chunk);
-
-static void notice(struct reading *reading, const char *text)
-{
-	struct text_list *notices = &reading->submission->detail.notices;
-
-	if (notices->n < NOTICE_LIMIT)
-		list_add(reading->arena, notices, text);
-}
 
 static bool read_cores(struct reading *reading, const char *name, const char *value,
 		       struct chunk *chunk)
@@ -79,8 +72,8 @@ static bool read_size(struct reading *reading, const char *name, const char *val
 	if (!parse_size(name, value, bytes, reading->err))
 		return false;
 	if (*bytes && *bytes < MIB && text_only(value, DIGITS))
-		notice(reading, arena_printf(reading->arena,
-					     "%s=%s has no unit, and so means bytes", name, value));
+		notice_add(reading->arena, &reading->submission->detail.notices,
+			   "%s=%s has no unit, and so means bytes", name, value);
 	return true;
 }
 
@@ -102,9 +95,8 @@ static bool read_virtual(struct reading *reading, const char *name, const char *
 						   &reading->virtual_memory) = bytes;
 	else if (!chunk->each.memory)
 		chunk->each.memory = bytes;
-	notice(reading,
-	       arena_printf(reading->arena,
-			    "%s limits resident memory, and only where mem is not given", name));
+	notice_add(reading->arena, &reading->submission->detail.notices,
+		   "%s limits resident memory, and only where mem is not given", name);
 	return true;
 }
 
@@ -161,8 +153,8 @@ static bool read_place(struct reading *reading, const char *name, const char *va
 		size_t i = 0;
 
 		if (text_after(*word, "group=")) {
-			notice(reading,
-			       arena_printf(reading->arena, "%s=%.80s has no effect", name, *word));
+			notice_add(reading->arena, &reading->submission->detail.notices,
+				   "%s=%.80s has no effect", name, *word);
 			continue;
 		}
 		while (i < COUNT_OF(known) && strcasecmp(*word, known[i].word) != 0)
@@ -382,13 +374,10 @@ static void keep_winner(struct arena *arena, struct written_resources *written,
 			continue;
 		if (!*new.where)
 			*old = new;
-		else if (notices->n < NOTICE_LIMIT &&
-			 !text_is(text_or(old->value, ""), text_or(new.value, "")))
-			list_add(arena, notices,
-				 arena_printf(
-					 arena,
-					 "%s: %.80s was given before, and the first value counts",
-					 new.where, new.name));
+		else if (!text_is(text_or(old->value, ""), text_or(new.value, "")))
+			notice_add(arena, notices,
+				   "%s: %.80s was given before, and the first value counts",
+				   new.where, new.name);
 		return;
 	}
 	list_add(arena, written, new);
@@ -491,7 +480,8 @@ bool pbs_resources_read(struct arena *arena, const struct written_resources *wri
 		if (!read_written(&reading, item))
 			return false;
 	if (wish->given & WISH_CHUNKS && wish->given & WISH_CORES)
-		notice(&reading, "ncpus counts for the whole job, and overrides ppn and procs");
+		notice_add(arena, &submission->detail.notices,
+			   "ncpus counts for the whole job, and overrides ppn and procs");
 	if (wish->given & (WISH_MEMORY | WISH_MEMORY_PER_CORE))
 		return true;
 	wish->whole_job.each.memory = reading.virtual_memory;

@@ -16,11 +16,6 @@
 static const struct option *const qsub_tables[] = { pbs_job_options, pbs_qsub_options,
 						    torque_qsub_options, NULL };
 
-static void notice(struct pbs_settings *settings, const char *text)
-{
-	list_add(settings->arena, &settings->submission.detail.notices, text);
-}
-
 static bool apply_directive(struct pbs_settings *settings, const char *file,
 			    const struct directive *directive, struct error *err)
 {
@@ -62,21 +57,20 @@ bool pbs_apply_directives(struct pbs_settings *settings, const char *file, const
 	if (!directives_scan(settings->arena, file, script, prefix, &directives, err))
 		return false;
 	if (grid_engine)
-		notice(settings, "the script's #$ lines were not read, as this is a PBS job");
+		pbs_notice(settings, "the script's #$ lines were not read, as this is a PBS job");
 	if (!own && directives_foreign(script))
-		notice(settings,
-		       arena_printf(settings->arena,
-				    "the script's %s lines were not read: write them as #PBS lines",
-				    directives_foreign(script)));
+		pbs_notice(settings,
+			   "the script's %s lines were not read: write them as #PBS lines",
+			   directives_foreign(script));
 	if (text_is(prefix, "#PBS") &&
 	    (directives_count(script, "#pbs") || directives_count(script, "#PBS:")))
-		notice(settings, "lines that start with #pbs or #PBS: are comments; write #PBS");
+		pbs_notice(settings,
+			   "lines that start with #pbs or #PBS: are comments; write #PBS");
 	if (!script[strspn(script, BLANKS "\n")])
-		notice(settings, "the script is empty");
+		pbs_notice(settings, "the script is empty");
 	if (directives.first_late_line)
-		notice(settings, arena_printf(settings->arena,
-					      "%s:%d: a %s line after the first command is ignored",
-					      file, directives.first_late_line, prefix));
+		pbs_notice(settings, "%s:%d: a %s line after the first command is ignored", file,
+			   directives.first_late_line, prefix);
 	list_each (directive, &directives.list)
 		if (!apply_directive(settings, file, directive, err))
 			return false;
@@ -140,7 +134,7 @@ static bool check_writable(const char *role, const char *folder, const char *fil
 	struct stat status;
 
 	if (stat(folder, &status) != 0 && errno == ENOENT)
-		return fail(err, ERROR_SCRIPT,
+		return fail(err, ERROR_NO_FOLDER,
 			    "the folder %s, for the job's %s%s%s, does not exist; %s", folder, role,
 			    *file ? " " : "", file,
 			    strchr(folder, '$') ?
@@ -192,15 +186,15 @@ static bool check_stream(struct pbs_settings *settings, enum stream_kind kind, s
 	while (path[same] && path[same] == other[same])
 		same++;
 	if (strchr(stream->path, '$') && strchr(path_base(path), '$'))
-		notice(settings, arena_printf(arena,
-					      "%.200s names a variable that the job does not have, "
-					      "so the $ stays in the file's name",
-					      stream->path));
+		pbs_notice(settings,
+			   "%.200s names a variable that the job does not have, "
+			   "so the $ stays in the file's name",
+			   stream->path);
 	if (strchr(path + same, '/'))
-		notice(settings, arena_printf(arena,
-					      "the folder of %.200s depends on the job, and must "
-					      "exist when it starts",
-					      stream->path));
+		pbs_notice(settings,
+			   "the folder of %.200s depends on the job, and must "
+			   "exist when it starts",
+			   stream->path);
 	if (check_writable(kind == STREAM_OUTPUT ? "output" : "error",
 			   path_folder(arena, arena_text(arena, path, same)),
 			   path[same] ? "" : path, err))
@@ -216,9 +210,8 @@ static void look_for_program(struct pbs_settings *settings)
 	const char *program = detail->program.n ? detail->program.at[0] : detail->shell;
 
 	if (*program == '/' && access(program, X_OK) != 0)
-		notice(settings,
-		       arena_printf(settings->arena, "%.200s cannot be run on this host: %s",
-				    program, strerror(errno)));
+		pbs_notice(settings, "%.200s cannot be run on this host: %s", program,
+			   strerror(errno));
 }
 
 static bool spare_script(const struct pbs_settings *settings, const char *script, struct error *err)

@@ -1,7 +1,9 @@
 #include "libcore/dialect/pbs/values.h"
 
+#include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/notices.h"
 
 static int two_digits(const char *at)
 {
@@ -113,9 +115,8 @@ bool pbs_parse_variables(struct arena *arena, const char *text, const struct tex
 			variable_set(arena, variables, name, buf_text(&value));
 		} else if ((inherited = variable_get(environment, name))) {
 			variable_set(arena, variables, name, inherited);
-		} else if (notices->n < NOTICE_LIMIT) {
-			list_add(arena, notices,
-				 arena_printf(arena, "-v names %.80s, which is not set", name));
+		} else {
+			notice_add(arena, notices, "-v names %.80s, which is not set", name);
 		}
 	}
 	return true;
@@ -198,4 +199,16 @@ bool pbs_parse_array(struct arena *arena, const char *text, struct submission *s
 	submission->given |= GIVEN_TASK_LIMIT;
 	return parse_integer("the limit on running tasks", text + length + 1, 1, INDEX_LIMIT,
 			     &submission->task_limit, err);
+}
+
+const char *pbs_without_host(struct arena *arena, const char *path)
+{
+	size_t length = strspn(path, LETTERS DIGITS "._-$");
+
+	if (!length || path[length] != ':')
+		return path;
+	const char *host = arena_text(arena, path, length),
+		   *rest = text_after(process_host(arena), host);
+	bool is_this_host = text_is(host, "localhost") || (rest && (!*rest || *rest == '.'));
+	return is_this_host || path[length + 1] == '/' ? path + length + 1 : path;
 }

@@ -24,4 +24,7 @@ MUST_CHECK bool pbs_parse_dependency(struct arena *arena, const char *text,
 MUST_CHECK bool pbs_parse_array(struct arena *arena, const char *text,
 				struct submission *submission, struct error *err);
 
+/* Of [HOST:]PATH. A colon ends a host's name only where it can hardly be anything else. */
+const char *pbs_without_host(struct arena *arena, const char *path);
+
 #endif

@@ -270,6 +270,8 @@ static const struct {
 	[ERROR_TOO_MANY] = { 228, "Maximum number of jobs already in queue" },
 	[ERROR_UNKNOWN_RESERVATION] = { 1, "Unknown Reservation Id" },
 	[ERROR_IN_USE] = { 1, NULL },
+	[ERROR_NO_FOLDER] = { 1, NULL },
+	[ERROR_TASK_RANGES] = { 166, "Illegal attribute or resource value" },
 };
 
 int pbs_failure_status(enum error_kind kind)

@@ -14,13 +14,6 @@ static struct pbs_settings *marked(void *context)
 	return settings;
 }
 
-static bool notice(struct pbs_settings *settings, const char *text)
-{
-	if (!text_listed(&settings->submission.detail.notices, text))
-		list_add(settings->arena, &settings->submission.detail.notices, text);
-	return true;
-}
-
 static bool illegal(char letter, struct error *err)
 {
 	return fail(err, ERROR_USAGE, "illegal -%c value: %s", letter, err->text);
@@ -149,7 +142,7 @@ static bool add_tasks(void *context, const char *value, struct error *err)
 		else if (feature)
 			buf_printf(&chunk, ":%s=True", feature);
 		else
-			notice(settings, arena_printf(arena, "%.80s in -L has no effect", *part));
+			pbs_notice(settings, "%.80s in -L has no effect", *part);
 	}
 	return pbs_resources_add_chunk(arena, buf_text(&chunk), settings->where,
 				       &settings->resources, err);
@@ -158,7 +151,8 @@ static bool add_tasks(void *context, const char *value, struct error *err)
 static bool ignore_retries(void *context, const char *value, struct error *err)
 {
 	return text_only(value + (*value == '-'), DIGITS) ?
-		       notice(marked(context), "-b has no effect: there is no server to wait for") :
+		       pbs_notice(marked(context),
+				  "-b has no effect: there is no server to wait for") :
 		       fail(err, ERROR_USAGE,
 			    "illegal -b value: \"%.80s\" must be a number of seconds", value);
 }
@@ -168,8 +162,8 @@ static bool ignore_idle_limit(void *context, const char *value, struct error *er
 	int64_t limit;
 
 	return parse_integer("the limit on idle tasks", value, 1, INDEX_LIMIT, &limit, err) ?
-		       notice(marked(context),
-			      "-i has no effect: a task costs nothing until it starts") :
+		       pbs_notice(marked(context),
+				  "-i has no effect: a task costs nothing until it starts") :
 		       illegal('i', err);
 }
 
@@ -177,15 +171,16 @@ static bool ignore_root(void *context, const char *value, struct error *err)
 {
 	(void)value;
 	(void)err;
-	return notice(marked(context), "-D has no effect: the job sees the node's own root folder");
+	return pbs_notice(marked(context),
+			  "-D has no effect: the job sees the node's own root folder");
 }
 
 static bool ignore_hooks(void *context, const char *value, struct error *err)
 {
 	(void)value;
 	(void)err;
-	return notice(marked(context),
-		      "-T has no effect: every job gets the site's prologue and epilogue");
+	return pbs_notice(marked(context),
+			  "-T has no effect: every job gets the site's prologue and epilogue");
 }
 
 const struct option torque_qsub_options[] = {
@@ -226,11 +221,11 @@ bool torque_finish_submission(struct pbs_settings *settings, struct error *err)
 	    !check_folder('w', detail->submit_folder, err))
 		return false;
 	if (settings->executes && !settings->submission.interactive)
-		notice(settings, "-x has no effect without -I");
+		pbs_notice(settings, "-x has no effect without -I");
 	if (settings->is_tolerant)
-		notice(settings, "-f has no effect: a job ends when any of its nodes fails");
+		pbs_notice(settings, "-f has no effect: a job ends when any of its nodes fails");
 	if (detail->script_arguments.n && detail->program.n)
-		notice(settings, "-F has no effect: the job has no script");
+		pbs_notice(settings, "-F has no effect: the job has no script");
 	if (!*detail->start_folder)
 		return true;
 	variable_set(settings->arena, &detail->variables, "PBS_O_INITDIR", detail->start_folder);

@@ -100,6 +100,7 @@ static const struct {
 } failures[ERROR_KIND_COUNT] = {
 	[ERROR_VALUE] = { 168, "Illegal attribute or resource value" },
 	[ERROR_RESOURCE_MIX] = { 168, "Illegal attribute or resource value" },
+	[ERROR_TASK_RANGES] = { 168, "Illegal attribute or resource value" },
 	[ERROR_UNKNOWN_RESOURCE] = { 189, "Unknown resource type" },
 	[ERROR_TOO_LARGE] = { 190, "Job exceeds queue resource limits" },
 	[ERROR_UNKNOWN_QUEUE] = { 172, "Unknown queue" },
