@@ -109,6 +109,20 @@ bool cli_call(struct cli *cli, const struct request *request, struct reply *repl
 	return true;
 }
 
+static bool ask(const struct asker *asker, const struct request *request, struct reply *reply,
+		struct error *err)
+{
+	return cli_call(asker->context, request, reply, err);
+}
+
+static bool ask_quietly(const struct asker *asker, struct arena *arena,
+			const struct request *request, struct reply *reply, struct error *err)
+{
+	struct cli *cli = asker->context;
+
+	return client_call(&cli->client, arena, request, reply, err);
+}
+
 bool cli_call_on_operands(struct cli *cli, void *request, struct error *err)
 {
 	struct reply reply;
@@ -207,6 +221,7 @@ int cli_main(const struct command *command, void *settings, char **argv)
 
 	last_words_prepare(command->name);
 	cli.out.text.arena = &cli.arena;
+	cli.asker = (struct asker){ &cli.arena, &cli, ask, ask_quietly };
 	cli.arguments = process_words(&cli.arena, *argv ? argv + 1 : argv);
 	if (!process_prepare(&err) || !run(&cli, settings, &err) || !sink_flush(&cli.out, &err))
 		report(&cli, &(struct failure){ err.kind, "", err.where, err.text });

@@ -7,6 +7,7 @@
 
 #include "libcore/base/options.h"
 #include "libcore/base/text.h"
+#include "libcore/dialect/asker.h"
 #include "libcore/dialect/site/grid.h"
 #include "libcore/dialect/view.h"
 #include "libcore/service/client.h"
@@ -20,6 +21,7 @@ struct cli {
 	struct operands operands;
 	struct sink out; /* standard output; flushed at the end */
 	struct client client;
+	struct asker asker;   /* cli_call and client_call, for the library */
 	enum dialect dialect; /* in which it answers */
 	int status;
 };

@@ -2,7 +2,7 @@
 #include "libcore/base/account.h"
 #include "libcore/base/clock.h"
 #include "libcore/base/units.h"
-#include "libcore/dialect/ge/accounting.h"
+#include "libcore/dialect/ge/account_search.h"
 #include "libcore/dialect/ge/asked.h"
 #include "libcore/dialect/ge/options.h"
 
@@ -101,67 +101,6 @@ static bool settle(struct arena *arena, struct settings *settings, struct error 
 	return settle_period(arena, settings, err);
 }
 
-/* 41, 41.head or 42[3]; or 42.3, as Grid Engine writes a task. */
-static bool is_id(struct arena *arena, const char *text, const char **id)
-{
-	text = text_trimmed(arena, text);
-	const char *rest = text + strspn(text, DIGITS);
-	struct job_reference reference;
-
-	*id = text;
-	if (rest > text && *rest == '.' && rest[1] && text_only(rest + 1, DIGITS))
-		*id = arena_printf(arena, "%.*s[%s]", (int)(rest - text), text, rest + 1);
-	return job_reference_parse(arena, *id, &reference);
-}
-
-static bool fetch(struct cli *cli, const struct request *request,
-		  const struct ge_account_query *query, struct history *history, struct error *err)
-{
-	struct reply reply;
-
-	if (!cli_call(cli, request, &reply, err))
-		return false;
-	*history = reply.history;
-	return ge_account_select(history, query, err);
-}
-
-/* Details cost a look-up each, so a name is first sought without them. */
-static bool find(struct cli *cli, struct settings *settings, struct history *history,
-		 struct error *err)
-{
-	struct arena *arena = &cli->arena;
-	struct ge_account_query *query = &settings->query;
-	const char *owner = query->keys[GE_BY_OWNER], *job = text_or(settings->job, ""), *id;
-	struct request request = { REQUEST_HISTORY, .since = query->begin,
-				   .until = query->by_end && query->end ? query->end + 1 : 0,
-				   .details = settings->job || ge_account_needs_details(query) };
-
-	if (text_given(owner) && !strpbrk(owner, "*?["))
-		list_add(arena, &request.users, owner);
-	if (!*job)
-		return fetch(cli, &request, query, history, err);
-	if (is_id(arena, job, &id)) {
-		list_add(arena, &request.names, id);
-		if (!fetch(cli, &request, query, history, err))
-			return false;
-		/* 1.sh could be either. */
-		if (history->jobs.n || id != job || !strchr(id, '.'))
-			return true;
-		request.names.n = 0;
-	}
-	query->name = job;
-	request.details = ge_account_needs_details(query);
-	if (!fetch(cli, &request, query, history, err))
-		return false;
-	if (request.details || !history->jobs.n)
-		return true;
-	for (size_t i = 0; history->jobs.n <= SELECTION_LIMIT && i < history->jobs.n; i++)
-		list_add(arena, &request.names,
-			 job_id_format(arena, history->jobs.at[i].id, false, ""));
-	request.details = true;
-	return fetch(cli, &request, query, history, err);
-}
-
 static const char *not_found(struct arena *arena, const struct settings *settings)
 {
 	const char *job = settings->job, *quote = settings->query.name ? "\"" : "";
@@ -185,7 +124,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		return fail(err, ERROR_USAGE,
 			    "invalid option argument \"%.80s\"; name a job after -j",
 			    cli->operands.words.at[0]);
-	if (!settle(&cli->arena, settings, err) || !find(cli, settings, &history, err) ||
+	if (!settle(&cli->arena, settings, err) ||
+	    !ge_account_search(&cli->asker, settings->job, &settings->query, &history, err) ||
 	    (settings->job && !ge_show_accounts(&history, &cli->out, err)))
 		return false;
 	if (!text_given(settings->job))

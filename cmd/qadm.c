@@ -1,32 +1,17 @@
-#include "cmd/cli.h"
+#include "cmd/admin/actions.h"
 #include "libcore/admin/check.h"
 #include "libcore/admin/enrol.h"
-#include "libcore/admin/frontend.h"
 #include "libcore/admin/import/import.h"
 #include "libcore/admin/init.h"
-#include "libcore/admin/recruit.h"
 #include "libcore/admin/upkeep.h"
-#include "libcore/base/clock.h"
 #include "libcore/base/display.h"
 #include "libcore/base/file.h"
 #include "libcore/base/text.h"
-#include "libcore/base/units.h"
-#include "libcore/dialect/ledger_layouts.h"
-#include "libcore/dialect/share_layouts.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct settings {
-	struct admin admin;
-	struct instance instance;
-	struct text_list operands; /* after the action's own words */
-	struct recruitment recruitment;
-	const char *duration, *until, *why, *qconf, *output;
-	bool force, timer, carry, all, json;
-};
-
-#define SETTING(member) STORED_IN(settings, member)
+#define SETTING(member) STORED_IN(qadm_settings, member)
 
 static const struct option options[] = {
 	{ "--timer", NULL, "init: have a systemd timer start sched, instead of cron",
@@ -82,7 +67,7 @@ static void show_findings(struct cli *cli, const struct finding_list *findings)
 	}
 }
 
-static bool init(struct cli *cli, struct settings *settings, struct error *err)
+static bool init(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	if (!init_head(&settings->admin, settings->timer, err))
 		return false;
@@ -92,7 +77,7 @@ static bool init(struct cli *cli, struct settings *settings, struct error *err)
 	return true;
 }
 
-static bool add_nodes(struct cli *cli, struct settings *settings, struct error *err)
+static bool add_nodes(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	struct finding_list findings = { 0 };
 
@@ -102,13 +87,13 @@ static bool add_nodes(struct cli *cli, struct settings *settings, struct error *
 	return ok;
 }
 
-static bool enrol(struct cli *cli, struct settings *settings, struct error *err)
+static bool enrol(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	(void)settings;
 	return enrol_serve(&cli->arena, err);
 }
 
-static bool check(struct cli *cli, struct settings *settings, struct error *err)
+static bool check(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	struct finding_list findings = { 0 };
 	bool ok = check_instance(&cli->arena, &settings->instance, &findings, err);
@@ -117,13 +102,13 @@ static bool check(struct cli *cli, struct settings *settings, struct error *err)
 	return ok;
 }
 
-static bool backup(struct cli *cli, struct settings *settings, struct error *err)
+static bool backup(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	return upkeep_backup(&settings->instance, &cli->arena, settings->operands.at[0],
 			     settings->force, err);
 }
 
-static bool restore(struct cli *cli, struct settings *settings, struct error *err)
+static bool restore(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	struct buf *out = &cli->out.text;
 	struct restoration outcome;
@@ -142,135 +127,7 @@ static bool restore(struct cli *cli, struct settings *settings, struct error *er
 	return true;
 }
 
-static bool read_grant(const struct settings *settings, struct grant *grant, struct error *err)
-{
-	const struct text_list *words = &settings->operands;
-	int64_t duration = WEEK_S;
-
-	while (grant->kind < GRANT_KIND_COUNT &&
-	       !text_is(words->at[0], grant_kind_names[grant->kind]))
-		grant->kind++;
-	if (words->n != 3 || grant->kind == GRANT_KIND_COUNT ||
-	    (settings->duration && settings->until))
-		return fail(err, ERROR_USAGE,
-			    "say user, project or job, its name, and a number of tickets; and at "
-			    "most one of --for and --until");
-	if (settings->duration && !parse_duration("--for", settings->duration, &duration, err))
-		return false;
-	grant->name = words->at[1];
-	grant->expires = clock_date() + duration;
-	return parse_integer("tickets", words->at[2], 0, TICKET_LIMIT, &grant->tickets, err) &&
-	       (!settings->until ||
-		parse_local_date("--until", settings->until, &grant->expires, err));
-}
-
-static bool tickets(struct cli *cli, struct settings *settings, struct error *err)
-{
-	struct request request = { .kind = settings->operands.n ? REQUEST_GRANT : REQUEST_SHARES };
-	struct reply reply;
-
-	if ((settings->operands.n && !read_grant(settings, &request.grant, err)) ||
-	    !cli_call(cli, &request, &reply, err))
-		return false;
-	show_grants(&reply, &cli->out.text);
-	return true;
-}
-
-static bool post(struct cli *cli, const struct settings *settings, struct request request,
-		 struct error *err)
-{
-	struct reply reply;
-
-	request.kind = REQUEST_POST;
-	request.entry.why = settings->why;
-	if (!cli_call(cli, &request, &reply, err))
-		return false;
-	show_ledger_heading(&cli->out.text);
-	show_entries(&reply.entries, &cli->out.text);
-	list_each (funds, &reply.funds)
-		buf_printf(&cli->out.text, "Now %s.\n", funds_sentence(&cli->arena, funds));
-	return true;
-}
-
-static bool grant_or_revoke(struct cli *cli, struct settings *settings, struct error *err)
-{
-	struct posting entry = { .kind = ENTRY_GRANT, .project = settings->operands.at[0] };
-
-	if (!points_parse("points", settings->operands.at[1], 0, POINTS_LIMIT, &entry.amount, err))
-		return false;
-	if (text_is(cli->operands.words.at[1], "revoke"))
-		entry.amount = -entry.amount;
-	return post(cli, settings, (struct request){ .entry = entry }, err);
-}
-
-static bool refund(struct cli *cli, struct settings *settings, struct error *err)
-{
-	const struct text_list *words = &settings->operands;
-	struct request request = { .names = { words->at, 1 }, .entry.kind = ENTRY_REFUND };
-
-	return (words->n == 1 || points_parse("points", words->at[1], 1, POINTS_LIMIT,
-					      &request.entry.amount, err)) &&
-	       post(cli, settings, request, err);
-}
-
-static bool open_period(struct cli *cli, struct settings *settings, struct error *err)
-{
-	return post(cli, settings,
-		    (struct request){
-			    .entry = { .kind = ENTRY_PERIOD, .period = settings->operands.at[0] },
-			    .carry_over = settings->carry },
-		    err);
-}
-
-static bool list_ledger(struct cli *cli, struct settings *settings, struct error *err)
-{
-	struct request request = { .kind = REQUEST_LEDGER,
-				   .projects = settings->operands,
-				   .entry.serial = settings->all };
-	struct json json = { .out = &cli->out.text };
-	struct reply reply;
-
-	if (settings->json) {
-		json_open(&json, NULL, '{');
-		json_open(&json, "entries", '[');
-	} else {
-		show_ledger_heading(json.out);
-	}
-	for (;; request.entry.serial = reply.entries.at[LEDGER_PAGE - 1].serial + 1) {
-		if (!cli_call(cli, &request, &reply, err))
-			return false;
-		if (settings->json)
-			show_entries_json(&reply.entries, &json);
-		else
-			show_entries(&reply.entries, json.out);
-		if (reply.entries.n < LEDGER_PAGE)
-			break;
-		if (!sink_flush(&cli->out, err))
-			return false;
-	}
-	if (settings->json) {
-		json_close(&json, ']');
-		json_close(&json, '}');
-	}
-	return true;
-}
-
-static bool import(struct cli *cli, struct settings *settings, struct error *err)
-{
-	struct buf *out = &cli->out.text;
-	struct importation outcome;
-
-	if (!frontend_import(&settings->instance, &cli->arena, &settings->operands, &outcome, err))
-		return false;
-	if (outcome.entries.n)
-		show_ledger_heading(out);
-	show_entries(&outcome.entries, out);
-	buf_printf(out, "Processes: %" PRId64 " new, %" PRId64 " imported before.\n", outcome.fresh,
-		   outcome.seen);
-	return true;
-}
-
-static bool move_in(struct cli *cli, struct settings *settings, struct error *err)
+static bool import_config(struct cli *cli, struct qadm_settings *settings, struct error *err)
 {
 	struct text_list *paths = &settings->operands;
 	const char *output = settings->output, *input = "-";
@@ -311,25 +168,25 @@ static const struct action {
 	size_t least, most;  /* operands */
 	const char *options; /* that it takes */
 	bool needs_instance;
-	bool (*run)(struct cli *cli, struct settings *settings, struct error *err);
+	qadm_action *run;
 } actions[] = {
 	{ "init", NULL, 0, 0, "--timer", false, init },
 	{ "node", "add", 1, SIZE_MAX, "--host-based --login --head", false, add_nodes },
 	{ "node", "enrol", 0, 0, "", false, enrol },
 	{ "check", NULL, 0, 0, "", true, check },
-	{ "tickets", NULL, 0, 3, "--for --until", false, tickets },
-	{ "points", "grant", 2, 2, "--why", false, grant_or_revoke },
-	{ "points", "revoke", 2, 2, "--why", false, grant_or_revoke },
-	{ "points", "refund", 1, 2, "--why", false, refund },
-	{ "points", "period", 1, 1, "--why --carry", false, open_period },
-	{ "points", "ledger", 0, SIZE_MAX, "--all --json", false, list_ledger },
-	{ "points", "import", 1, SIZE_MAX, "", true, import },
-	{ "import", NULL, 0, SIZE_MAX, "--qconf --force", false, move_in },
+	{ "tickets", NULL, 0, 3, "--for --until", false, qadm_tickets },
+	{ "points", "grant", 2, 2, "--why", false, qadm_grant_or_revoke },
+	{ "points", "revoke", 2, 2, "--why", false, qadm_grant_or_revoke },
+	{ "points", "refund", 1, 2, "--why", false, qadm_refund },
+	{ "points", "period", 1, 1, "--why --carry", false, qadm_open_period },
+	{ "points", "ledger", 0, SIZE_MAX, "--all --json", false, qadm_list_ledger },
+	{ "points", "import", 1, SIZE_MAX, "", true, qadm_import_usage },
+	{ "import", NULL, 0, SIZE_MAX, "--qconf --force", false, import_config },
 	{ "backup", NULL, 1, 1, "--force", true, backup },
 	{ "restore", NULL, 1, 1, "--force", true, restore },
 };
 
-static bool perform(struct cli *cli, const struct action *action, struct settings *settings,
+static bool perform(struct cli *cli, const struct action *action, struct qadm_settings *settings,
 		    struct error *err)
 {
 	struct text_list taken = text_split(&cli->arena, action->options, ' ');
@@ -341,7 +198,7 @@ static bool perform(struct cli *cli, const struct action *action, struct setting
 		    !cli->operands.has_dashes)
 			return fail(err, ERROR_USAGE, "%.80s is not an option of %s", *word,
 				    action->word);
-	if (settings->output && action->run != move_in)
+	if (settings->output && action->run != import_config)
 		return fail(err, ERROR_USAGE, "-o is not an option of %s", action->word);
 	if (action->needs_instance && !instance_locate(&cli->arena, instance, err))
 		return false;
@@ -353,7 +210,7 @@ static bool perform(struct cli *cli, const struct action *action, struct setting
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	const struct text_list *words = &cli->operands.words;
-	struct settings *settings = context;
+	struct qadm_settings *settings = context;
 
 	settings->admin = (struct admin){ &cli->arena, say, ask_secret };
 	for (const struct action *action = actions; action < actions + COUNT_OF(actions);
@@ -373,8 +230,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 			    "[POINTS], period NAME, ledger [PROJECT]... or import FILE...");
 	return fail(err, ERROR_USAGE,
 		    "say init, import, check, tickets, points or node add HOST; or say backup or "
-		    "restore, "
-		    "and name one file");
+		    "restore, and name one file");
 }
 
 int main(int argc, char **argv)
@@ -391,7 +247,7 @@ int main(int argc, char **argv)
 		.is_native = true,
 		.run = run,
 	};
-	struct settings settings = { 0 };
+	struct qadm_settings settings = { 0 };
 
 	(void)argc;
 	return cli_main(&command, &settings, argv);

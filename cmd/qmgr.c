@@ -1,12 +1,12 @@
 #include "cmd/cli.h"
 #include "libcore/base/display.h"
 #include "libcore/dialect/pbs/manager.h"
+#include "libcore/dialect/voice.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 #define LINE_LIMIT ((size_t)(64 * KIB))
-#define STATUS_DENIED 159
 
 struct settings {
 	const char *commands;
@@ -34,14 +34,14 @@ static const char help[] =
 	"quit\n"
 	"Words may be shortened: p s, l q. To change something, edit tickq.conf.\n";
 
-static void complain(struct cli *cli, struct settings *settings, int status, const char *subject,
-		     const char *text)
+static void complain(struct cli *cli, struct settings *settings, enum error_kind kind,
+		     const char *subject, const char *text)
 {
 	if (!settings->quiet)
 		cli_warn("", subject ? arena_printf(&cli->arena, "qmgr obj=%s svr=default: %s",
 						    subject, text) :
 				       arena_printf(&cli->arena, "qmgr: %s", text));
-	cli->status = status;
+	cli->status = voices[cli->dialect].failure_status(kind);
 	settings->is_done = settings->aborts;
 }
 
@@ -50,12 +50,12 @@ static bool show(struct cli *cli, struct settings *settings, const struct manage
 {
 	static const struct {
 		const char *text;
-		int status, torque_status;
+		enum error_kind kind;
 	} unknown[OBJECT_COUNT] = {
-		[OBJECT_QUEUE] = { "Unknown queue", 170, 172 },
-		[OBJECT_NODE] = { "Unknown node", 1, 1 },
-		[OBJECT_RESOURCE] = { "Unknown resource", 187, 187 },
-		[OBJECT_HOOK] = { "hook not found", 1, 1 },
+		[OBJECT_QUEUE] = { "Unknown queue", ERROR_UNKNOWN_QUEUE },
+		[OBJECT_NODE] = { "Unknown node", ERROR_UNKNOWN_NODE },
+		[OBJECT_RESOURCE] = { "Unknown resource", ERROR_UNKNOWN_RESOURCE },
+		[OBJECT_HOOK] = { "hook not found", ERROR_SYSTEM },
 	};
 	struct reply site, nodes = { 0 };
 
@@ -66,10 +66,8 @@ static bool show(struct cli *cli, struct settings *settings, const struct manage
 	struct text_list missing =
 		manager_show(command, &site, &nodes, cli->dialect, &cli->out.text);
 	list_each (name, &missing)
-		complain(cli, settings,
-			 cli->dialect == DIALECT_TORQUE ? unknown[command->object].torque_status :
-							  unknown[command->object].status,
-			 *name, unknown[command->object].text);
+		complain(cli, settings, unknown[command->object].kind, *name,
+			 unknown[command->object].text);
 	return true;
 }
 
@@ -78,7 +76,7 @@ static bool obey(struct cli *cli, struct settings *settings, const char *text, s
 	struct manager_command command;
 
 	if (!manager_parse(&cli->arena, text, &command, err)) {
-		complain(cli, settings, 1, NULL, err->text);
+		complain(cli, settings, ERROR_SCRIPT, NULL, err->text);
 		return true;
 	}
 	settings->is_done = command.verb == VERB_QUIT;
@@ -91,7 +89,7 @@ static bool obey(struct cli *cli, struct settings *settings, const char *text, s
 	else if (command.verb == VERB_ACTIVE)
 		settings->active[command.object] = command.names;
 	else if (command.verb == VERB_CHANGE)
-		complain(cli, settings, STATUS_DENIED, text_join(&cli->arena, &command.names, ","),
+		complain(cli, settings, ERROR_DENIED, text_join(&cli->arena, &command.names, ","),
 			 arena_printf(&cli->arena,
 				      "Unauthorized Request: qmgr changes nothing in tickq; %s",
 				      manager_cure(&cli->arena, &command)));

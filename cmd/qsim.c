@@ -2,13 +2,14 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/sim/layouts.h"
+#include "libcore/sim/study.h"
 #include "libcore/sim/swf.h"
 
 #include <unistd.h>
 
 struct settings {
 	struct arena *arena;
-	struct text_list policies, configs;
+	struct study study;
 	const char *procs, *outages, *from, *to, *widest, *load, *min_queue, *qos, *by, *starts,
 		*save;
 	bool json, history, export, keep_unlimited;
@@ -23,7 +24,7 @@ static bool add_policies(void *context, const char *value, struct error *err)
 	list_each (name, &names)
 		if (!ordering_named(*name, false, &ordering, err))
 			return fail(err, ERROR_USAGE, "%s", err->text);
-	text_add_all(settings->arena, &settings->policies, &names);
+	text_add_all(settings->arena, &settings->study.policies, &names);
 	return true;
 }
 
@@ -31,7 +32,7 @@ static bool add_config(void *context, const char *value, struct error *err)
 {
 	struct settings *settings = context;
 
-	list_add(settings->arena, &settings->configs, value);
+	list_add(settings->arena, &settings->study.configs, value);
 	return access(value, F_OK) == 0 || fail_errno(err, "cannot read %s", value);
 }
 
@@ -120,25 +121,25 @@ static bool read_groupings(const struct settings *settings, unsigned *groupings,
 	return true;
 }
 
-/* `site` gets the nodes, whose sizes a configuration may leave to be detected. */
-static bool read_history(struct cli *cli, struct trace *trace, struct reply *site,
+static bool read_history(struct cli *cli, struct trace *trace, struct node_view_list *nodes,
 			 struct error *err)
 {
-	struct reply history;
+	struct reply history, site;
 
 	if (!cli_call(cli,
 		      &(struct request){ .kind = REQUEST_LIST, .history = true, .tasks = true },
 		      &history, err) ||
-	    !cli_call(cli, &(struct request){ .kind = REQUEST_NODES }, site, err))
+	    !cli_call(cli, &(struct request){ .kind = REQUEST_NODES }, &site, err))
 		return false;
 	trace_from_history(&cli->arena, &history.jobs, trace);
-	list_each (node, &site->nodes)
+	*nodes = site.nodes;
+	list_each (node, nodes)
 		trace->procs += node->capacity.cores;
 	return true;
 }
 
-static bool read_trace(struct cli *cli, const struct settings *settings, struct trace *trace,
-		       struct reply *site, struct error *err)
+static bool read_trace(struct cli *cli, struct settings *settings, struct trace *trace,
+		       struct error *err)
 {
 	const char *path = cli->operands.words.n ? cli->operands.words.at[0] : "the history";
 	struct arena file = { 0 };
@@ -151,7 +152,7 @@ static bool read_trace(struct cli *cli, const struct settings *settings, struct 
 		return fail(
 			err, ERROR_USAGE,
 			"standard input cannot be both the log and --outages; put one in a file");
-	bool ok = settings->history ? read_history(cli, trace, site, err) :
+	bool ok = settings->history ? read_history(cli, trace, &settings->study.nodes, err) :
 				      trace_read_file(&file, path, &text, err) &&
 					      swf_parse(&cli->arena, path, text,
 							settings->keep_unlimited, trace, err);
@@ -159,25 +160,6 @@ static bool read_trace(struct cli *cli, const struct settings *settings, struct 
 	return ok && (!settings->outages ||
 		      (trace_read_file(&cli->arena, settings->outages, &text, err) &&
 		       trace_parse_outages(&cli->arena, settings->outages, text, trace, err)));
-}
-
-static bool read_config(struct arena *arena, const char *path, const struct reply *site,
-			struct config *config, struct error *err)
-{
-	struct bytes text = text_bytes("");
-
-	if ((*path && !config_read(arena, path, &text, err)) ||
-	    !config_parse(arena, path, text, config, err))
-		return false;
-	list_each (node, &config->nodes) {
-		list_each (seen, &site->nodes) {
-			if (!text_is(seen->record.settings.name, node->name))
-				continue;
-			node->configured = node_capacity(node, seen->capacity, node->configured);
-			config->nodes_are_implied = false;
-		}
-	}
-	return true;
 }
 
 static void show_progress(size_t done, size_t total)
@@ -197,61 +179,12 @@ static bool read_replay_options(const struct settings *settings, struct replay_o
 						      TRACE_JOB_LIMIT, &how->min_queue, err));
 }
 
-static bool replay_each(struct cli *cli, const struct settings *settings, const struct trace *trace,
-			const struct reply *site, const char *qos, struct replay_options how,
-			struct summary_list *runs, struct error *err)
-{
-	struct arena *arena = &cli->arena;
-	struct config config;
-
-	list_each (path, &settings->configs) {
-		list_each (policy, &settings->policies) {
-			struct summary run = {
-				text_or(*policy, text_or(path_base(*path), "default")),
-				text_or(*policy, **path ? "configured" : "default"), *path
-			};
-
-			if (**policy && settings->configs.n > 1)
-				run.label = arena_printf(arena, "%s:%s", path_base(*path), *policy);
-			if (!read_config(arena, *path, site, &config, err) ||
-			    (**policy && !config_use_policy(&config, *policy, err)))
-				return false;
-			if (qos && !qos_find(&config.policy.qos, qos))
-				return fail(
-					err, ERROR_USAGE,
-					"--qos needs a section qos \"%.80s\" in the configuration",
-					qos);
-			how.chronicle = settings->save ? &run.chronicle : NULL;
-			bool ok = replay_run(arena, &config, trace, &how, &run.replay, err) &&
-				  summary_make(arena, trace, &run, err);
-			if (how.progress)
-				how.progress(0, 0);
-			if (!ok)
-				return false;
-			list_add(arena, runs, run);
-		}
-	}
-	return true;
-}
-
 static const char *source_name(struct arena *arena, const struct text_list *logs)
 {
 	if (!logs->n || text_is(*logs->at, "-"))
 		return logs->n ? "a log" : "this site's jobs";
 	const char *name = path_base(*logs->at), *ending = strstr(name, ".swf");
 	return ending ? arena_text(arena, name, (size_t)(ending - name)) : name;
-}
-
-static void add_saved(const struct cli *cli, const struct summary_list *runs, struct buf *out)
-{
-	struct chronicle_list chronicles = { 0 };
-
-	list_each (run, runs) {
-		run->chronicle.label = run->label;
-		run->chronicle.source = source_name(out->arena, &cli->operands.words);
-		list_add(out->arena, &chronicles, run->chronicle);
-	}
-	chronicles_write(&chronicles, out);
 }
 
 static bool write_results(struct cli *cli, const struct settings *settings,
@@ -267,7 +200,7 @@ static bool write_results(struct cli *cli, const struct settings *settings,
 	if (settings->starts)
 		sim_show_starts(runs, trace, prints_starts ? &cli->out.text : &starts);
 	if (settings->save)
-		add_saved(cli, runs, prints_saved ? &cli->out.text : &saved);
+		study_save(runs, prints_saved ? &cli->out.text : &saved);
 	if (!prints_starts && !prints_saved && settings->json)
 		sim_show_json(runs, &cli->out.text);
 	else if (!prints_starts && !prints_saved)
@@ -279,22 +212,21 @@ static bool write_results(struct cli *cli, const struct settings *settings,
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct settings *settings = context;
+	struct study *study = &settings->study;
 	struct summary_list runs = { 0 };
 	struct trace_filter filter;
-	struct replay_options how;
 	struct trace trace = { 0 };
-	struct reply site = { 0 };
 	unsigned groupings = 0;
 
 	if (!read_filter(settings, &filter, err) || !read_groupings(settings, &groupings, err) ||
-	    !read_replay_options(settings, &how, err))
+	    !read_replay_options(settings, &study->how, err))
 		return fail(err, ERROR_USAGE, "%s", err->text);
-	if (!read_trace(cli, settings, &trace, &site, err))
+	if (!read_trace(cli, settings, &trace, err))
 		return false;
 	size_t unfiltered = trace.jobs.n;
 	trace_filter(&cli->arena, &trace, &filter);
 	if (settings->export) {
-		trace.procs = how.procs ? how.procs : trace.procs;
+		trace.procs = study->how.procs ? study->how.procs : trace.procs;
 		swf_format(&trace, &cli->out.text);
 		return true;
 	}
@@ -307,13 +239,15 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		return fail(err, ERROR_SYSTEM, "there is no job to replay%s%s",
 			    trace.drops.n ? "; some were dropped for: " : "",
 			    trace.drops.n ? trace.drops.at->reason : "");
-	if (!settings->configs.n)
-		list_add(&cli->arena, &settings->configs,
+	if (!study->configs.n)
+		list_add(&cli->arena, &study->configs,
 			 settings->history ? text_or(cli->client.service.instance.config_path, "") :
 					     "");
-	if (!settings->policies.n)
-		list_add(&cli->arena, &settings->policies, "");
-	return replay_each(cli, settings, &trace, &site, filter.qos, how, &runs, err) &&
+	if (!study->policies.n)
+		list_add(&cli->arena, &study->policies, "");
+	study->qos = filter.qos;
+	study->source = settings->save ? source_name(&cli->arena, &cli->operands.words) : NULL;
+	return study_run(&cli->arena, study, &trace, &runs, err) &&
 	       write_results(cli, settings, &runs, &trace, groupings, err);
 }
 

@@ -1,10 +1,10 @@
 #include "cmd/ge/qalter.h"
 
-#include "cmd/ge/placing.h"
 #include "cmd/ge/submitting.h"
 #include "libcore/base/display.h"
 #include "libcore/base/process.h"
 #include "libcore/dialect/ge/asked.h"
+#include "libcore/dialect/ge/placing.h"
 #include "libcore/dialect/ge/selection.h"
 #include "libcore/dialect/ge/words.h"
 
@@ -132,7 +132,7 @@ static bool alter(struct cli *cli, struct ge_run *state, const char *name, struc
 	if (!ge_prepare_alteration(settings, &state->line,
 				   &(struct job_view){ job, found.details.at, found.server },
 				   err) ||
-	    !ge_place(cli, settings, job, err))
+	    !ge_place(&cli->asker, settings, job, err))
 		return false;
 	if (settings->validate) {
 		validate(cli, job);

@@ -5,7 +5,6 @@
 #include "libcore/base/account.h"
 #include "libcore/base/clock.h"
 #include "libcore/base/file.h"
-#include "libcore/base/units.h"
 #include "libcore/dialect/ge/listing.h"
 #include "libcore/dialect/ge/portrait.h"
 #include "libcore/dialect/ge/selection.h"
@@ -166,31 +165,15 @@ static bool resolve(struct cli *cli, const struct settings *settings, struct tex
 {
 	struct arena *arena = &cli->arena;
 	struct ge_selection selection = { 0 };
-	struct reply all = { .server = "" };
-	bool has_names = false;
 
 	if (!ge_selection_add(arena, &selection, settings->jobs, err))
 		return false;
 	list_each (word, &cli->operands.words)
 		if (!ge_selection_add(arena, &selection, *word, err))
 			return false;
-	list_each (item, &selection.items) {
+	list_each (item, &selection.items)
 		list_add(arena, items, item->text);
-		has_names |= item->is_name;
-		if (!item->is_name)
-			list_add(arena, numbers,
-				 job_id_format(arena, (struct job_id){ item->number, NO_INDEX },
-					       false, item->server));
-	}
-	if (!has_names)
-		return true;
-	if (!cli_call(cli, &(struct request){ REQUEST_LIST }, &all, err))
-		return false;
-	struct ge_match_list matches = ge_selection_match(arena, &selection, &all);
-	list_each (match, &matches)
-		if (match->job && match->item->is_name)
-			list_add(arena, numbers, format_integer(arena, match->job->id.number));
-	return true;
+	return ge_selection_ids(&cli->asker, &selection, numbers, err);
 }
 
 static bool show_portraits(struct cli *cli, const struct settings *settings, struct error *err)
@@ -278,24 +261,6 @@ static bool settle(struct arena *arena, struct settings *settings, struct error 
 	return true;
 }
 
-/* The service knows names; patterns are left to the filter. */
-static void choose_users(struct arena *arena, const struct text_list *given,
-			 struct request *request, struct ge_entry_filter *filter)
-{
-	bool has_patterns = false;
-
-	list_each (user, given) {
-		list_add(arena, &filter->users,
-			 text_is(*user, "$user") ? text_or(getenv("USER"), "") : *user);
-		if (**user == '@')
-			group_add_members(arena, *user + 1, &filter->users);
-		has_patterns = has_patterns || strpbrk(*user, "*?[");
-	}
-	request->own = !given->n;
-	if (!has_patterns)
-		request->users = filter->users;
-}
-
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct settings *settings = context;
@@ -328,7 +293,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	struct request request = { .details = style->requests,
 				   .history = filter.states & GE_SHOW_FINISHED,
 				   .since = clock_date() - GE_ZOMBIE_AGE_S };
-	choose_users(arena, &settings->users, &request, &filter);
+	ge_choose_users(arena, &settings->users, &request, &filter);
 	if (!list(cli, &request, &reply, err))
 		return false;
 	struct ge_entries entries = ge_entries(arena, &reply, &filter);

@@ -1,11 +1,11 @@
 #include "cmd/ge/submitting.h"
 
-#include "cmd/ge/placing.h"
 #include "cmd/submitting.h"
 #include "libcore/base/clock.h"
 #include "libcore/base/display.h"
 #include "libcore/base/product.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/ge/placing.h"
 #include "libcore/dialect/ge/portrait.h"
 #include "libcore/dialect/ge/traits.h"
 #include "libcore/dialect/ge/words.h"
@@ -60,7 +60,7 @@ bool ge_run_submit(struct cli *cli, struct ge_run *run, struct reply *reply, str
 	const struct pbs_settings *common = &settings->common;
 	bool only_asks = common->dry_run || settings->verify || settings->validate;
 
-	if (!ge_place(cli, settings, NULL, err) ||
+	if (!ge_place(&cli->asker, settings, NULL, err) ||
 	    ((only_asks || settings->now) && !submitting_call(cli, common, true, reply, err)))
 		return false;
 	if (!only_asks && settings->now && !reply->would_start.n)

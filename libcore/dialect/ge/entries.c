@@ -1,5 +1,6 @@
 #include "libcore/dialect/ge/entries.h"
 
+#include "libcore/base/account.h"
 #include "libcore/base/namemap.h"
 #include "libcore/base/text.h"
 #include "libcore/dialect/ge/words.h"
@@ -186,4 +187,21 @@ struct ge_entries ge_entries(struct arena *arena, const struct reply *listing,
 		finished->room = finished->n = GE_ZOMBIE_LIMIT;
 	}
 	return sorting.entries;
+}
+
+void ge_choose_users(struct arena *arena, const struct text_list *given, struct request *request,
+		     struct ge_entry_filter *filter)
+{
+	bool has_patterns = false;
+
+	list_each (user, given) {
+		list_add(arena, &filter->users,
+			 text_is(*user, "$user") ? text_or(getenv("USER"), "") : *user);
+		if (**user == '@')
+			group_add_members(arena, *user + 1, &filter->users);
+		has_patterns = has_patterns || strpbrk(*user, "*?[");
+	}
+	request->own = !given->n;
+	if (!has_patterns)
+		request->users = filter->users;
 }

@@ -45,6 +45,13 @@ struct ge_entry_filter {
 	const struct ge_instance_list *instances; /* where it runs, or may; NULL for anywhere */
 };
 
+/*
+ * Applies the words of -u: names, patterns, @GROUP and $user; none for the caller. The service
+ * knows only names, so patterns are left to the filter.
+ */
+void ge_choose_users(struct arena *arena, const struct text_list *given, struct request *request,
+		     struct ge_entry_filter *filter);
+
 struct ge_entries ge_entries(struct arena *arena, const struct reply *listing,
 			     const struct ge_entry_filter *filter);
 

@@ -243,3 +243,28 @@ bool ge_word_is_telling(const char *word)
 	return (is_name(word) && !char_in(*word, "-.[@")) ||
 	       (rest > word && (strchr(rest, ',') || (*rest == '.' && scan_range(rest + 1, &run))));
 }
+
+bool ge_selection_ids(const struct asker *asker, const struct ge_selection *selection,
+		      struct text_list *ids, struct error *err)
+{
+	struct arena *arena = asker->arena;
+	bool has_names = false;
+	struct reply all;
+
+	list_each (item, &selection->items) {
+		has_names |= item->is_name;
+		if (!item->is_name)
+			list_add(arena, ids,
+				 job_id_format(arena, (struct job_id){ item->number, NO_INDEX },
+					       false, item->server));
+	}
+	if (!has_names)
+		return true;
+	if (!asker->ask(asker, &(struct request){ REQUEST_LIST }, &all, err))
+		return false;
+	struct ge_match_list matches = ge_selection_match(arena, selection, &all);
+	list_each (match, &matches)
+		if (match->job && match->item->is_name)
+			list_add(arena, ids, format_integer(arena, match->job->id.number));
+	return true;
+}

@@ -5,7 +5,7 @@
 #ifndef TICKQ_DIALECT_GE_SELECTION_H
 #define TICKQ_DIALECT_GE_SELECTION_H
 
-#include "libcore/model/request.h"
+#include "libcore/dialect/asker.h"
 
 struct ge_item {
 	const char *text;     /* as it was written, without its tasks */
@@ -43,6 +43,10 @@ struct ge_match_list LIST_OF(struct ge_match);
 /* In the order of the items, and for each in the order of the listing. */
 struct ge_match_list ge_selection_match(struct arena *arena, const struct ge_selection *selection,
 					const struct reply *listing);
+
+/* Appends the ids of whole jobs: those that are written, and then those that the names match. */
+MUST_CHECK bool ge_selection_ids(const struct asker *asker, const struct ge_selection *selection,
+				 struct text_list *ids, struct error *err);
 
 /*
  * The unfinished tasks that the item names, ascending; at most SELECTION_LIMIT + 1 of them. A job

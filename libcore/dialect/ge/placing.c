@@ -1,6 +1,7 @@
-#include "cmd/ge/placing.h"
+#include "libcore/dialect/ge/placing.h"
 
 #include "libcore/base/process.h"
+#include "libcore/base/text.h"
 
 #include <fnmatch.h>
 
@@ -14,7 +15,7 @@ struct place_list LIST_OF(struct place);
 enum outcome { REFUSED, WAITS, STARTS };
 
 struct search {
-	struct cli *cli;
+	const struct asker *asker;
 	const struct ge_needs *needs;
 	struct submission asked, best;
 	const struct job *job;
@@ -52,13 +53,14 @@ static bool matches(struct arena *arena, const char *expression, const char *nam
 static bool learn(struct search *search, enum request_kind kind, struct reply *reply,
 		  struct error *err)
 {
-	return reply->server || cli_call(search->cli, &(struct request){ kind }, reply, err);
+	return reply->server ||
+	       search->asker->ask(search->asker, &(struct request){ kind }, reply, err);
 }
 
 static bool list_queues(struct search *search, const char *pattern, struct text_list *names,
 			struct error *err)
 {
-	struct arena *arena = &search->cli->arena;
+	struct arena *arena = search->asker->arena;
 
 	if (!is_pattern(pattern) || text_is(pattern, "*")) {
 		list_add(arena, names, text_is(pattern, "*") ? "" : pattern);
@@ -86,7 +88,7 @@ static bool node_matches(struct arena *arena, const char *pattern, const char *n
 static bool list_hosts(struct search *search, const char *first, const char *second,
 		       struct text_list *names, struct error *err)
 {
-	struct arena *arena = &search->cli->arena;
+	struct arena *arena = search->asker->arena;
 
 	if (!(*first && *second) && !is_pattern(text_or(first, second))) {
 		list_add(arena, names, text_or(first, second));
@@ -107,10 +109,10 @@ static bool list_hosts(struct search *search, const char *first, const char *sec
 	return true;
 }
 
-static bool add_places(struct search *search, struct ge_settings *settings, const char *written,
-		       struct place_list *places, struct error *err)
+static bool add_places(struct search *search, const char *written, struct place_list *places,
+		       struct error *err)
 {
-	struct arena *arena = &search->cli->arena;
+	struct arena *arena = search->asker->arena;
 	size_t length = strcspn(written, "@");
 	const char *host = written + length + (written[length] == '@');
 	struct text_list queues = { 0 }, hosts = { 0 };
@@ -122,7 +124,7 @@ static bool add_places(struct search *search, struct ge_settings *settings, cons
 		host = "";
 	}
 	if (!list_queues(search, arena_text(arena, written, length), &queues, err) ||
-	    !list_hosts(search, host, text_or(settings->needs.hosts, ""), &hosts, err))
+	    !list_hosts(search, host, text_or(search->needs->hosts, ""), &hosts, err))
 		return false;
 	list_each (queue, &queues)
 		list_each (name, &hosts)
@@ -142,7 +144,8 @@ static struct submission draft(const struct search *search, const struct place *
 		submission.wish.whole_job.host = place->host;
 	}
 	if (slots)
-		ge_needs_shape(&search->cli->arena, search->needs, slots, spread, &submission.wish);
+		ge_needs_shape(search->asker->arena, search->needs, slots, spread,
+			       &submission.wish);
 	return submission;
 }
 
@@ -161,7 +164,7 @@ static bool try(struct search *search, struct submission submission, enum outcom
 		request.submission.project = text_or(submission.project, search->job->project);
 		request.submission.given &= ~(GIVEN_TASK_LIMIT | GIVEN_DEPENDENCIES);
 	}
-	bool ok = client_call(&search->cli->client, &scratch, &request, &reply, err);
+	bool ok = search->asker->ask_quietly(search->asker, &scratch, &request, &reply, err);
 	if (ok)
 		*outcome = reply.failures.n ? REFUSED : reply.would_start.n ? STARTS : WAITS;
 	if (ok && reply.failures.n)
@@ -222,25 +225,25 @@ static bool choose(struct search *search, const struct place_list *places, struc
 	return true;
 }
 
-bool ge_place(struct cli *cli, struct ge_settings *settings, const struct job *job,
+bool ge_place(const struct asker *asker, struct ge_settings *settings, const struct job *job,
 	      struct error *err)
 {
 	struct submission *submission = &settings->common.submission;
 	const struct ge_needs *needs = &settings->needs;
-	struct search search = { cli, needs, *submission, .job = job };
+	struct search search = { asker, needs, *submission, .job = job };
 	struct place_list places = { 0 };
 
-	if (!settings->queues.n && !add_places(&search, settings, "", &places, err))
+	if (!settings->queues.n && !add_places(&search, "", &places, err))
 		return false;
 	list_each (queue, &settings->queues)
-		if (!add_places(&search, settings, *queue, &places, err))
+		if (!add_places(&search, *queue, &places, err))
 			return false;
 	if (!places.n)
-		return arena_check(&cli->arena, err) &&
+		return arena_check(asker->arena, err) &&
 		       fail(err, ERROR_VALUE,
 			    "no queue and host match \"%.200s%s%.200s\"; qstat -f lists them",
-			    text_join(&cli->arena, &settings->queues, ","), needs->hosts ? "@" : "",
-			    text_or(needs->hosts, ""));
+			    text_join(asker->arena, &settings->queues, ","),
+			    needs->hosts ? "@" : "", text_or(needs->hosts, ""));
 	if (!choose(&search, &places, err))
 		return false;
 	*submission = search.best;
