@@ -71,11 +71,9 @@ static bool check_installation(struct arena *arena, struct error *err)
 			return fail(err, ERROR_SYSTEM,
 				    "%s is missing; install the package, or run sudo make install",
 				    programs[i]);
-		for (const char *path = programs[i]; strlen(path) > 1;
-		     path = path_folder(arena, path))
-			if (!privilege_check_roots(arena, path, err))
-				return fail(err, ERROR_SYSTEM,
-					    "%s, or install tickq under another prefix", err->text);
+		if (!privilege_check_roots(arena, programs[i], err))
+			return fail(err, ERROR_SYSTEM, "%s, or install tickq under another prefix",
+				    err->text);
 	}
 	return true;
 }

@@ -113,11 +113,18 @@ bool uid_is_ordinary(struct arena *arena, uid_t uid)
 
 bool account_become(const struct account *account, struct error *err)
 {
-	return !account ||
-	       (setgroups(account->groups.n, account->groups.at) == 0 &&
-		setresgid(account->gid, account->gid, account->gid) == 0 &&
-		setresuid(account->uid, account->uid, account->uid) == 0) ||
-	       fail_errno(err, "cannot become %s", account->name);
+	if (!account)
+		return true;
+	if (setgroups(account->groups.n, account->groups.at) != 0 ||
+	    setresgid(account->gid, account->gid, account->gid) != 0 ||
+	    setresuid(account->uid, account->uid, account->uid) != 0)
+		return fail_errno(err, "cannot become %s", account->name);
+	/* With the securebit no_setuid_fixup, which is inherited, root's capabilities remain. */
+	return !account->uid || seteuid(0) != 0 ||
+	       fail(err, ERROR_SYSTEM,
+		    "cannot become %s for good, as root's rights can be regained; start tickq and "
+		    "sshd without the securebit no_setuid_fixup",
+		    account->name);
 }
 
 bool account_visit(const struct account *account, struct error *err)

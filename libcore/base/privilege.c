@@ -5,6 +5,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #define IOPRIO_WHO_PROCESS 1
+#define LINK_LIMIT 40 /* the kernel's */
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 bool privilege_distrust_caller(struct error *err)
@@ -96,20 +98,35 @@ bool privilege_check_setuid(const char *program, const char *account, uid_t uid,
 		    program, account);
 }
 
+/* From the top down, so that a link is read only once its folder is known to be root's. */
+static bool check_way(struct arena *arena, const char *path, int *links_left, struct error *err)
+{
+	const char *folder = path_folder(arena, path);
+	char target[PATH_MAX];
+	struct stat status;
+
+	if (!arena_check(arena, err) ||
+	    (!text_is(folder, path) && !check_way(arena, folder, links_left, err)))
+		return false;
+	if (lstat(path, &status) != 0)
+		return fail_errno(err, "cannot look at %s", path);
+	if (!S_ISLNK(status.st_mode))
+		return (!status.st_uid && !(status.st_mode & (S_IWGRP | S_IWOTH))) ||
+		       fail(err, ERROR_CONFIG,
+			    "%s can be changed by others than root; run chown root and chmod go-w "
+			    "on it",
+			    path);
+	if (!(*links_left)--)
+		return fail(err, ERROR_CONFIG, "the link %s leads in a circle; mend it", path);
+	ssize_t length = readlink(path, target, sizeof target);
+	if (length < 0)
+		return fail_errno(err, "cannot read the link %s", path);
+	return check_way(arena,
+			 path_within(arena, folder, arena_text(arena, target, (size_t)length)),
+			 links_left, err);
+}
+
 bool privilege_check_roots(struct arena *arena, const char *path, struct error *err)
 {
-	const char *paths[] = { path, path_folder(arena, path) };
-
-	for (size_t i = 0; i < COUNT_OF(paths); i++) {
-		struct stat status;
-
-		if (stat(paths[i], &status) != 0)
-			return fail_errno(err, "cannot look at %s", paths[i]);
-		if (status.st_uid || status.st_mode & (S_IWGRP | S_IWOTH))
-			return fail(err, ERROR_CONFIG,
-				    "%s can be changed by others than root; run chown root and "
-				    "chmod go-w on it",
-				    paths[i]);
-	}
-	return true;
+	return check_way(arena, path, &(int){ LINK_LIMIT }, err);
 }

@@ -20,7 +20,10 @@ void privilege_reset_limits(void);
 MUST_CHECK bool privilege_check_setuid(const char *program, const char *account, uid_t uid,
 				       struct error *err);
 
-/* Checks that only root can change the file, or its folder. ERROR_CONFIG if others can. */
+/*
+ * Checks that only root can change the file, or any folder on the way to it, through every link.
+ * ERROR_CONFIG if others can. The path is absolute.
+ */
 MUST_CHECK bool privilege_check_roots(struct arena *arena, const char *path, struct error *err);
 
 #endif
