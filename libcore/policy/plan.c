@@ -398,7 +398,7 @@ bool plan(struct arena *arena, const struct snapshot *snapshot, const struct pla
 	size_t count = snapshot->waiting.n;
 
 	*result = (struct plan){ .verdicts = arena_alloc(arena, count, sizeof *result->verdicts) };
-	if (ordering->weights[TERM_BYPASS])
+	if (ordering->weights[TERM_BYPASS] != 0)
 		planner.passings = arena_alloc(arena, count, sizeof *planner.passings);
 	if (ordering->weights[TERM_FAIR_SHARE] > 0 && !snapshot->census->policy->fair_tree)
 		planner.started_cores = arena_alloc(arena, snapshot->census->branches.n,

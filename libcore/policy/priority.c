@@ -129,7 +129,7 @@ static struct points own_points(const struct ranker *ranker, const struct waitin
 	factors[TERM_FAIR_SHARE] = 0;
 	factors[TERM_USAGE] =
 		standings ? -standings[job->party->leaf->place].usage / ranker->usage : 0;
-	factors[TERM_SLOWDOWN] = weights[TERM_SLOWDOWN] || job == ranker->focus ?
+	factors[TERM_SLOWDOWN] = weights[TERM_SLOWDOWN] != 0 || job == ranker->focus ?
 					 log2(1 + (double)waited / predicted_run(job)) :
 					 0;
 	factors[TERM_OVERDUE] = overdue(ranker, job);
@@ -162,8 +162,8 @@ static bool look_over(struct ranker *ranker)
 	size_t branches = snapshot->census->branches.n;
 	bool tickets = snapshot->census->has_tickets;
 
-	if (!tickets && !ranker->focus && !weights[TERM_FAIR_SHARE] && !weights[TERM_USAGE] &&
-	    !weights[TERM_OVERDUE])
+	if (!tickets && !ranker->focus && weights[TERM_FAIR_SHARE] == 0 &&
+	    weights[TERM_USAGE] == 0 && weights[TERM_OVERDUE] == 0)
 		return true;
 	const struct standing *standings = ranker->ranking->standings =
 		sharetree_stand(ranker->arena, snapshot, ranker->now);
@@ -348,5 +348,6 @@ bool priority_rank(struct arena *arena, const struct snapshot *snapshot, int64_t
 	sort_by_points(ranking);
 	if (has_wishes && !exchange_places(&ranker))
 		return false;
-	return (!ranker.ordering->weights[TERM_FAIR_SHARE] && !focus) || add_fair_share(&ranker);
+	return (ranker.ordering->weights[TERM_FAIR_SHARE] == 0 && !focus) ||
+	       add_fair_share(&ranker);
 }

@@ -77,7 +77,7 @@ static bool matches(struct arena *arena, const struct past_job *job,
 	     !text_is(query->name, job->name)) ||
 	    (query->tasks.n && !indices_contain(&query->tasks, job->id.index)))
 		return false;
-	for (int key = 0; key < GE_KEY_COUNT; key++)
+	for (enum ge_key key = 0; key < GE_KEY_COUNT; key++)
 		if (text_given(query->keys[key]) && !key_matches(arena, job, key, query->keys[key]))
 			return false;
 	list_each (resource, &query->resources) {
@@ -260,7 +260,7 @@ bool ge_show_accounts(const struct history *history, struct sink *sink, struct e
 	return ok;
 }
 
-static bool is_number(int key)
+static bool is_number(enum ge_key key)
 {
 	return key == GE_BY_SLOTS || key == GE_BY_RESERVATION;
 }
@@ -269,7 +269,7 @@ static int by_keys(const void *left, const void *right)
 {
 	const struct sum *a = *(struct sum *const *)left, *b = *(struct sum *const *)right;
 
-	for (int key = 0; key < GE_KEY_COUNT; key++)
+	for (enum ge_key key = 0; key < GE_KEY_COUNT; key++)
 		if (a->keys[key] && !text_is(a->keys[key], b->keys[key]))
 			return is_number(key) ? strverscmp(a->keys[key], b->keys[key]) :
 						strcmp(a->keys[key], b->keys[key]);
@@ -288,7 +288,7 @@ static struct sum_list add_up(struct arena *arena, const struct history *history
 		struct buf name = { .arena = arena };
 		struct sum fresh = { 0 };
 
-		for (int key = 0; key < GE_KEY_COUNT; key++) {
+		for (enum ge_key key = 0; key < GE_KEY_COUNT; key++) {
 			if (!query->keys[key])
 				continue;
 			fresh.keys[key] = key_of(arena, job, key);
@@ -317,7 +317,7 @@ bool ge_show_account_sums(struct arena *arena, const struct history *history,
 
 	if (!arena_check(arena, err))
 		return false;
-	for (int key = 0; key < GE_KEY_COUNT; key++) {
+	for (enum ge_key key = 0; key < GE_KEY_COUNT; key++) {
 		if (!query->keys[key])
 			continue;
 		widths[key] = is_number(key) ? 5 : (int)strlen(titles[key]);
@@ -333,7 +333,7 @@ bool ge_show_account_sums(struct arena *arena, const struct history *history,
 	list_each (sum, &sums) {
 		double cpu = (double)(*sum)->cpu_ms / 1000;
 
-		for (int key = 0; key < GE_KEY_COUNT; key++) {
+		for (enum ge_key key = 0; key < GE_KEY_COUNT; key++) {
 			if (!query->keys[key])
 				continue;
 			display_cell(out, (*sum)->keys[key], widths[key],
