@@ -134,15 +134,17 @@ static void take_line(struct gaussian_log *log, const char *line)
 		take_energy(log, line);
 }
 
+/* After a crash, a file may have NULs where blocks were not written; they must hide no line. */
 static void take_piece(struct gaussian_log *log, const char *at, const char *end)
 {
 	while (at < end) {
 		const char *stop = memchr(at, '\n', (size_t)(end - at));
-		size_t had = strlen(log->pending), size = MIN((size_t)((stop ? stop : end) - at),
-							      sizeof log->pending - 1 - had);
+		size_t size = strlen(log->pending);
 
-		memcpy(log->pending + had, at, size);
-		log->pending[had + size] = '\0';
+		for (; at < (stop ? stop : end) && size < sizeof log->pending - 1; at++)
+			if (*at)
+				log->pending[size++] = *at;
+		log->pending[size] = '\0';
 		if (!stop)
 			return;
 		take_line(log, log->pending);
