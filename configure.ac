@@ -34,6 +34,17 @@ TICKQ_LIBRARY([libconfuse 3], [confuse.h], [confuse], [cfg_getnopt], [libconfuse
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [CHECK_FLAGS="-Werror"])
+AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build for libFuzzer, with the sanitizers; needs CC=clang])])
+AS_IF([test "$enable_fuzzers" = yes], [
+  AC_MSG_CHECKING([for libFuzzer])
+  CFLAGS="-fsanitize=fuzzer $CFLAGS"
+  AC_LINK_IFELSE([AC_LANG_SOURCE([[int LLVMFuzzerTestOneInput(void) { return 0; }]])],
+    [AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])
+     AC_MSG_ERROR([libFuzzer was not found. Add CC=clang, and install libclang-rt-dev; or run ./quickstart fuzz.])])
+  CFLAGS=$user_CFLAGS
+  CHECK_FLAGS="$CHECK_FLAGS -fsanitize=fuzzer-no-link"
+  enable_sanitizers=yes])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 AS_IF([test "$enable_sanitizers" = yes],
   [CHECK_FLAGS="$CHECK_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
