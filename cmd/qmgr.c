@@ -3,7 +3,6 @@
 #include "libcore/dialect/pbs/manager.h"
 #include "libcore/dialect/voice.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #define LINE_LIMIT ((size_t)(64 * KIB))

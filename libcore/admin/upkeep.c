@@ -1,7 +1,6 @@
 #include "libcore/admin/upkeep.h"
 
 #include "libcore/admin/session.h"
-#include "libcore/base/text.h"
 #include "spool/backup.h"
 #include "spool/change.h"
 #include "spool/site.h"

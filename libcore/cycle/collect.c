@@ -1,3 +1,4 @@
+/* Recording what a node has reported. */
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"

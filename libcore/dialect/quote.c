@@ -1,6 +1,5 @@
 #include "libcore/dialect/quote.h"
 
-#include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/model/cost.h"
 

@@ -7,7 +7,7 @@
 
 #include "libcore/gaussian/deck.h"
 
-/* Everything but Link 0, which repair.h has. */
+/* Everything but Link 0, which files.h and sizing.h have. */
 void check_deck(const struct surroundings *around, const struct deck *deck,
 		struct findings *findings);
 

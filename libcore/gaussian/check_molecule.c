@@ -1,3 +1,4 @@
+/* The checks of a step's molecules. */
 #include "libcore/base/text.h"
 #include "libcore/gaussian/check.h"
 

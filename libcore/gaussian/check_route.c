@@ -1,3 +1,4 @@
+/* The checks of a step's route section. */
 #include "libcore/base/text.h"
 #include "libcore/gaussian/check.h"
 

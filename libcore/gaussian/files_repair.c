@@ -1,3 +1,4 @@
+/* Mending the paths that an input names. */
 #include "libcore/gaussian/files.h"
 
 #include "libcore/base/buf.h"

@@ -1,4 +1,4 @@
-#include "libcore/base/text.h"
+/* From the complaints in Gaussian's log to a cause and its cure. */
 #include "libcore/gaussian/log.h"
 
 #define NEAR_LINES 40

@@ -2,7 +2,6 @@
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
-#include "libcore/gaussian/route.h"
 
 #include <math.h>
 #include <strings.h>

@@ -1,3 +1,4 @@
+/* What a job does before Gaussian starts. */
 #include "libcore/base/file.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
@@ -11,7 +12,6 @@
 
 #include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char *variable(const char *name)
 {

@@ -3,8 +3,6 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 
-#include <time.h>
-
 SCHEMA(reservation, VALUE(1, reservation, number), VALUE(2, reservation, name),
        VALUE(3, reservation, owner), VALUES(4, reservation, users), VALUE(5, reservation, start),
        VALUE(6, reservation, end), RECORDS(7, reservation, lodgings, lodging));

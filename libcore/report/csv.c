@@ -1,3 +1,4 @@
+/* A report as CSV. */
 #include "libcore/base/display.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"

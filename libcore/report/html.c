@@ -1,3 +1,4 @@
+/* A report as one HTML page. */
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/report/svg.h"

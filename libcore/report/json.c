@@ -1,3 +1,4 @@
+/* A report as JSON. */
 #include "libcore/base/json.h"
 
 #include "libcore/base/text.h"

@@ -2,7 +2,6 @@
 
 #include "libcore/base/units.h"
 #include "libcore/model/points.h"
-#include "libcore/report/period.h"
 
 #include <math.h>
 

@@ -1,3 +1,4 @@
+/* A report as plain text. */
 #include "libcore/base/display.h"
 #include "libcore/report/occupancy.h"
 #include "libcore/report/writers.h"

@@ -3,7 +3,6 @@
 #include "libcore/model/cost.h"
 #include "libcore/policy/counsel.h"
 #include "libcore/service/suppose.h"
-#include "spool/change.h"
 #include "spool/depend.h"
 
 struct adviser {

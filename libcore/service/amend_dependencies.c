@@ -1,3 +1,4 @@
+/* Turning the dependencies that a request names into links between jobs. */
 #include "libcore/base/text.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"

@@ -1,11 +1,9 @@
 /* What job types and points ask of a job that is being submitted or altered. */
-#include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/model/cost.h"
 #include "libcore/model/notices.h"
 #include "libcore/policy/typing.h"
 #include "libcore/service/amend.h"
-#include "spool/ledger.h"
 
 void amend_forget_type(const struct call *call, struct job *job)
 {

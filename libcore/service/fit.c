@@ -2,7 +2,6 @@
  * What g16sub asks before it submits. The search tries whole drafts, so that it knows no rule of
  * its own; and it runs here, as a login node pays for each request with an ssh.
  */
-#include "libcore/base/text.h"
 #include "libcore/service/amend.h"
 
 #define CORES_SEARCHED 1024

@@ -2,7 +2,6 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/model/explain.h"
-#include "libcore/policy/assign.h"
 #include "libcore/service/access.h"
 #include "spool/favours.h"
 #include "spool/jobs.h"

@@ -1,3 +1,4 @@
+/* What qsub --dry-run prints, as text and as JSON. */
 #include "libcore/base/display.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"

@@ -1,3 +1,4 @@
+/* A job under PBS's attribute names, as qstat -f lists them. */
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"

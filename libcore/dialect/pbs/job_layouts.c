@@ -1,3 +1,4 @@
+/* The listings of PBS's qstat, and the loop over jobs that TORQUE's share. */
 #include "libcore/base/clock.h"
 #include "libcore/base/display.h"
 #include "libcore/base/text.h"

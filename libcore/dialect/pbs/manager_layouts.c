@@ -2,7 +2,6 @@
 #include "libcore/base/display.h"
 #include "libcore/base/hostrange.h"
 #include "libcore/base/text.h"
-#include "libcore/base/units.h"
 #include "libcore/dialect/pbs/layouts.h"
 #include "libcore/dialect/pbs/manager.h"
 #include "libcore/dialect/pbs/site_attributes.h"

@@ -1,3 +1,4 @@
+/* The output of PBS's pbsnodes. */
 #include "libcore/base/display.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"

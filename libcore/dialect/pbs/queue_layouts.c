@@ -1,3 +1,4 @@
+/* Queues and the server, as qstat -Q, -q and -B show them. */
 #include "libcore/base/display.h"
 #include "libcore/base/product.h"
 #include "libcore/base/text.h"

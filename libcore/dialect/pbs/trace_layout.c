@@ -1,3 +1,4 @@
+/* A job's events, as tracejob shows them. */
 #include "libcore/base/clock.h"
 #include "libcore/base/display.h"
 #include "libcore/base/units.h"

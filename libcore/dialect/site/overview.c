@@ -1,9 +1,9 @@
 #include "libcore/dialect/site/overview.h"
 
-#include "libcore/base/clock.h"
 #include "libcore/base/json.h"
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/dialect/site/showlim.h"
 #include "libcore/model/reservation.h"
 
 /* Below this, headings are short, and holders are not set side by side. */
@@ -157,12 +157,6 @@ void site_show_summary(const struct reply *reply, const struct terminal *termina
 		next = show_queue(&reply->summary, next, terminal, out);
 }
 
-static void add_limit(struct json *json, const char *key, int64_t limit)
-{
-	json_literal(json, key,
-		     limit == NO_LIMIT ? "null" : format_integer(json->out->arena, limit));
-}
-
 static void add_holder(struct json *json, const struct holder_view *view)
 {
 	static const char *const keys[MEASURE_COUNT] = { "jobs", "cores", "gpus" };
@@ -176,10 +170,10 @@ static void add_holder(struct json *json, const struct holder_view *view)
 		json_int(json, "running", view->running[measure]);
 		json_int(json, "queued", view->queued[measure]);
 		json_int(json, "held", view->held[measure]);
-		add_limit(json, "limit", view->limits.hard[measure]);
+		site_json_limit(json, "limit", view->limits.hard[measure]);
 		json_close(json, '}');
 	}
-	add_limit(json, "submitted_limit", view->limits.submitted);
+	site_json_limit(json, "submitted_limit", view->limits.submitted);
 	json_close(json, '}');
 }
 

@@ -336,7 +336,7 @@ static void json_points(struct json *json, const char *key, int64_t amount, bool
 	json_literal(json, key, is_given ? points_literal(json->out->arena, amount) : "null");
 }
 
-static void json_limit(struct json *json, const char *key, int64_t limit)
+void site_json_limit(struct json *json, const char *key, int64_t limit)
 {
 	json_literal(json, key,
 		     limit == NO_LIMIT ? "null" : format_integer(json->out->arena, limit));
@@ -399,8 +399,8 @@ static void holder_json(struct json *json, const struct holder_view *view)
 	for (const struct gauge *gauge = gauges; gauge < gauges + GAUGE_COUNT; gauge++) {
 		json_open(json, gauge->key, '{');
 		json_int(json, "now", gauge->now);
-		json_limit(json, "limit", gauge->limit);
-		json_limit(json, "soft", gauge->soft);
+		site_json_limit(json, "limit", gauge->limit);
+		site_json_limit(json, "soft", gauge->soft);
 		json_close(json, '}');
 	}
 	json_close(json, '}');

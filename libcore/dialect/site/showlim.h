@@ -3,6 +3,7 @@
 #define TICKQ_DIALECT_SITE_SHOWLIM_H
 
 #include "libcore/base/disk.h"
+#include "libcore/base/json.h"
 #include "libcore/dialect/site/grid.h"
 #include "libcore/model/request.h"
 
@@ -15,5 +16,8 @@ struct showlim {
 
 void showlim_show(struct buf *out, const struct showlim *showlim, const struct terminal *terminal);
 void showlim_show_json(struct buf *out, const struct showlim *showlim);
+
+/* NO_LIMIT is null. */
+void site_json_limit(struct json *json, const char *key, int64_t limit);
 
 #endif

@@ -1,3 +1,4 @@
+/* The listings of TORQUE's qstat. */
 #include "libcore/base/clock.h"
 #include "libcore/base/display.h"
 #include "libcore/base/text.h"

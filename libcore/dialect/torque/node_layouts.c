@@ -1,3 +1,4 @@
+/* The output of TORQUE's pbsnodes. */
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/pbs/occupancy.h"
