@@ -139,6 +139,7 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	use_stand_in
 	submit true -h
 	run -0 g16sub --after 1 in.gjf
+	[[ $output != *'submit with --after'* ]]
 	assert_contains "$output" 'in.gjf:12: warning:'
 	water '# hf' >other.gjf
 	assert_refused 1 'error: there is no job 99,' g16sub --after 99 other.gjf

@@ -65,10 +65,12 @@ static void require(struct survey *survey, const struct step *step, const struct
 			arena_printf(
 				arena,
 				"%.60s reads the %s %.500s, which does not exist and is written by "
-				"no earlier step; %s, or submit with --after the job that writes "
-				"it",
+				"no earlier step; %s%s",
 				reader, link0->kind == LINK0_RWF ? "read-write file" : "checkpoint",
-				name, link0->line ? "copy it here" : "name another with %Chk"));
+				name, link0->line ? "copy it here" : "name another with %Chk",
+				survey->around->waits ?
+					"" :
+					", or submit with --after the job that writes it"));
 	else if (!status.st_size && !survey->around->waits)
 		findings_add(survey->findings, LEVEL_WARNING, place_of(step, link0),
 			     "%.60s reads %.500s, which is empty", reader, name);
