@@ -5,6 +5,7 @@
 load helpers
 load scenes
 load gaussian
+load examples
 
 start() { use_stand_in && g16sub "$@" 3>&-; }
 given() { sed -n "s/^$2=//p" "given.$1"; }
@@ -17,10 +18,11 @@ assert_no_scratch() { [ -n "$(given "$1" GAUSS_SCRDIR)" ] && [ ! -e "$(given "$1
 run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 
 @test "the examples of g16sub(1) run, one after the other" {
-	example g16sub.1 1 >water.gjf
-	example g16sub.1 2 >nmr.gjf
+	read_examples man/g16sub.1
+	printf %s "${EXAMPLES[1]}" >water.gjf
+	printf %s "${EXAMPLES[2]}" >nmr.gjf
 	use_stand_in
-	example g16sub.1 3 | sh -e 3>&-
+	sh -ec "${EXAMPLES[3]}" 3>&-
 	assert_ends 2 0
 	assert_equal "$(grep -c 'Normal termination' water.out) $(cat water.o1 nmr.o2)" '2 '
 	assert_file nmr.fchk $'cycle 3\nwavefunction'

@@ -89,15 +89,6 @@ state_is() { [[ $(attribute "$1" job_state) == ["$2"] ]]; }
 wait_for_state() { wait_until state_is "$1" "$2"; }
 wait_for_end() { wait_for_state "$1" FX; }
 
-# example PAGE N: the text of the page's Nth literal display under EXAMPLES.
-example() {
-	awk -v wanted="$2" '
-		/^\.Sh/ { examples = $2 == "EXAMPLES" }
-		/^\.Ed/ { inside = 0 }
-		inside { gsub(/\\-/, "-"); print }
-		examples && /^\.Bd/ { inside = ++count == wanted }' "$BATS_TEST_DIRNAME/../man/$1"
-}
-
 assert_equal() {
 	[ "$1" = "$2" ] && return
 	printf 'expected: %s\n     got: %s\n' "$2" "$1" >&2

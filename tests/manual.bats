@@ -7,10 +7,39 @@ SOURCE=$BATS_TEST_DIRNAME/..
 
 commands() { basename -a "$TICKQ_BUILD"/bin/*; }
 
-# page_options COMMAND: the options that its page marks up, one a line.
+# page_options COMMAND: the options that its page marks up, one a line, each after the dialect of
+# the section that has it.
 page_options() {
-	awk '/^\./ { sub(/^\./, ""); for (i = 1; i < NF; i++) if ($i == "Fl") print "-" $(i + 1) }' \
-		"$SOURCE/man/$1".[18]
+	awk '
+		/^\.S[hs]/ { dialect = $2 == "TORQUE" ? "torque" : $2 == "Grid" ? "ge" : "pbs" }
+		/^\./ {
+			sub(/^\./, ""); gsub(/\\&/, "")
+			for (i = 1; i < NF; i++) if ($i == "Fl" && $(i + 1) != "-") print dialect, "-" $(i + 1)
+		}' "$SOURCE/man/$1".[18]
+}
+
+# Those that the tables of tickq-compat(7) call supported or of no effect, each after its command
+# and its dialect.
+compat_options() {
+	awk '
+		/^\.Sh/ { dialect = $2 == "TORQUE" ? "torque" : $2 == "GRID" ? "ge" : "pbs" }
+		sub(/^\.It (supported|no effect) Ta /, "") && $1 != "others" {
+			for (i = 3; i <= NF; i++) if (sub(/[,;]?$/, "", $i) && $i ~ /^-/) print $1, dialect, $i
+		}' "$SOURCE/man/tickq-compat.7"
+}
+
+# unknown_options: those of the lines "COMMAND DIALECT OPTION" that the command does not know. The
+# bad words after the option keep the command from doing anything. Values may decide the dialect.
+unknown_options() {
+	local command dialect option value
+	while read -r command dialect option; do
+		for value in "" "1 1" v; do
+			# shellcheck disable=SC2086 # a list of words
+			said=$(TICKQ_DIALECT=$dialect "$command" "$option" $value --bad --bad --bad 2>&1 </dev/null)
+			[[ $said =~ (unknown option |invalid option argument \")"$option"([\"$'\n']|$)|"in $option" ]] || continue 2
+		done
+		echo "$command $dialect $option"
+	done
 }
 
 # assert_all_listed WHERE WANTED LISTED: there are wanted words, and each is a line of LISTED.
@@ -31,11 +60,30 @@ assert_all_listed() {
 	done
 }
 
-@test "every option that --help shows is in the command's page" {
+@test "every option that --help shows, in any dialect, is in the command's page" {
 	for command in $(commands); do
-		shown=$("$command" --help | grep -oE '^  -[-_[:alnum:]]+(, -[-[:alnum:]]+)*' | tr -s ' ,' '\n' | grep .)
-		assert_all_listed "the page of $command" "$shown" "$(page_options "$command")"
+		shown=$(for dialect in pbs torque ge; do TICKQ_DIALECT=$dialect "$command" --help; done |
+			grep -oE '^  -[-_@[:alnum:]]+(, -[-[:alnum:]]+)*' | tr -s ' ,' '\n' | grep .)
+		assert_all_listed "the page of $command" "$shown" "$(page_options "$command" | cut -d ' ' -f 2)"
 	done
+}
+
+@test "every option in a page is known to the command, in the dialect that the page gives it" {
+	for command in $(commands); do
+		page_options "$command" | sed "s/^/$command /"
+	done >pages
+	compat_options >tables
+	grep -qx 'qsub ge -hold_jid' pages
+	grep -qx 'qdel torque -p' tables
+	# Without bats' tracing, which would cost more than the commands.
+	assert_equal "$(sort -u pages tables | bash -c "$(declare -f unknown_options); unknown_options")" ""
+	# A word such as -cwd would pass as -c with a value.
+	assert_all_listed "the programs" "$(sed -n 's/.* ge \(-[a-zA-Z].\)/\1/p' pages tables)" \
+		"$(grep -rohE '"-[a-zA-Z_]+"' "$SOURCE"/{cmd,libcore} | tr -d '"')"
+}
+
+@test "no page loses a word to a macro of the same name" {
+	run -1 grep -E '^\.[A-Z][a-z1] (.* )?(An|Ap|At|Do|In|So)( |$)' "$SOURCE"/man/*
 }
 
 @test "every key and section of the configuration is in tickq.conf(5)" {
@@ -54,26 +102,6 @@ assert_all_listed() {
 @test "the sample configuration is accepted with its commented settings turned on" {
 	sed -E 's/# ([a-z_]+ (=|"))/\1/' "$SOURCE/conf/tickq.conf" >"$TICKQ_HOME/tickq.conf"
 	assert_equal "$(qsub --dry-run --json -- true | jq -r '.queue + " " + .project')" "long thesis"
-}
-
-@test "the examples of tickq.conf(5) and tickq-points(7) are accepted" {
-	example tickq.conf.5 1 >"$TICKQ_HOME/tickq.conf"
-	assert_equal "$(qsub --dry-run --json -- true | jq -r .walltime_s)" 3600
-	example tickq.conf.5 2 >"$TICKQ_HOME/tickq.conf"
-	assert_equal "$(pbsnodes -F json | jq '.nodes | length')" 6
-	example tickq-points.7 1 >"$TICKQ_HOME/tickq.conf"
-	assert_equal "$(qsub --dry-run --json -l walltime=2:00:00 -- true | jq .points)" 2
-}
-
-@test "the examples of qsub(1) run" {
-	configure 'node "localhost" { cores = 2  memory = "2gb" }'
-	example qsub.1 1 >count.sh
-	example qsub.1 2 | sh -e
-	example qsub.1 3 | sh -e
-	wait_for_end 1
-	wait_for_end 3
-	assert_contains "$(cat count.o1)" "5 count.sh"
-	assert_equal "$(sort -n STDIN.o3)" "$(seq 10)"
 }
 
 @test "qsub(1) lists every key of --dry-run --json" {
