@@ -99,7 +99,9 @@ runs_on() {
 	before=$(settings head && settings cn1)
 	admin head 'sudo qadm node add --host-based cn[1-3]; sudo qadm node add --login login1'
 	assert_equal "$(settings head && settings cn1)" "$before"
-	on cn4 sh -c 'install -D -m 600 ~admin/.ssh/authorized_keys /root/.ssh/authorized_keys && rm /etc/sudoers.d/admin'
+	for host in cn{1..4} login1; do
+		on "$host" sh -c 'install -D ~admin/.ssh/authorized_keys /root/.ssh/authorized_keys && rm /etc/sudoers.d/admin'
+	done
 	admin head 'sudo qadm node add "root@cn[4-4]"'
 	assert_equal "$(as bob cn4 ssh -o BatchMode=yes cn1 ssh -o BatchMode=yes cn4 ssh -o BatchMode=yes head id -un)" bob
 	assert_refused 255 "Permission denied" as bob cn4 ssh -o BatchMode=yes alice@cn1 true
