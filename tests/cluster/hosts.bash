@@ -6,7 +6,12 @@
 : "${SANDBOX:?run this through tests/cluster/run}"
 
 HOSTS=(head cn1 cn2 cn3 login1)
-declare -gA HOST_NUMBER=([head]=10 [cn1]=11 [cn2]=12 [cn3]=13 [cn4]=14 [login1]=21)
+declare -gA HOST_NUMBER=([login1]=9 [head]=10)
+# So many nodes can be booted. It must be the same throughout a run, and at most 240.
+for ((node = 1; node <= ${NODE_LIMIT:-4}; node++)); do
+	HOST_NUMBER[cn$node]=$((10 + node))
+done
+unset node
 PATIENCE=${TICKQ_TEST_PATIENCE:-60}
 
 address_of() { echo "192.0.2.${HOST_NUMBER[$1]}"; }
@@ -138,6 +143,12 @@ move_state() { on "$1" tar -c -C /var/lib/tickq . | tar -xp --numeric-owner -C "
 small_disk() {
 	mkfs.ext4 -q -m 0 "$CLUSTER/$1/disk.img" "${2:-32M}" >/dev/null
 	mount --mkdir -o loop "$CLUSTER/$1/disk.img" "$CLUSTER/$1/disk"
+	move_state "$1"
+}
+
+# real_disk HOST: reboots it with /var/lib/tickq where a sync takes time.
+real_disk() {
+	mount --mkdir --bind "$(mktemp -d -p "$SANDBOX/disk")" "$CLUSTER/$1/disk"
 	move_state "$1"
 }
 

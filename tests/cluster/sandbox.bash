@@ -14,12 +14,20 @@ die() {
 check_machine() {
 	local tool folder
 	[ "$(id -u)" -eq 0 ] || die "this needs root, to make namespaces"
-	for tool in bats cron dh dpkg-buildpackage esmtp ip jq mkfs.ext4 nft sshd sudo; do
+	for tool in bats cron dh dpkg-buildpackage esmtp ip jq mdb_stat mkfs.ext4 nft sshd sudo; do
 		command -v "$tool" >/dev/null || die "$tool is not installed; ./quickstart cluster installs all that is needed"
 	done
 	for folder in /etc /usr /var; do
 		! mountpoint -q "$folder" || die "the hosts are overlays of /, so $folder must be on that file system"
 	done
+}
+
+# For a benchmark, which is no failure where it cannot run.
+skip_unless_able() {
+	local trouble
+	trouble=$(check_machine 2>&1) && return
+	echo "$1 is skipped: ${trouble#*: }"
+	exit
 }
 
 # enter_sandbox BUILD-FOLDER [ARGUMENT...]: runs this script again, inside; returns only there.
