@@ -31,17 +31,32 @@ bool cli_save(const char *path, const struct buf *contents, struct error *err)
 	return (fd >= 0 && close(fd) == 0 && written) || fail_errno(err, "cannot write %s", path);
 }
 
+/* It may have to say that a job was submitted. */
+static void print_without_memory(const char *prefix, const char *text)
+{
+	char line[sizeof(struct error)] = "";
+
+	BEST_EFFORT(snprintf(line, sizeof line, "%s%s%s", prefix, *prefix ? ": " : "", text));
+	size_t size = strlen(line);
+	for (size_t i = 0; i < size; i++)
+		if (line[i] < ' ' || line[i] > '~')
+			line[i] = '?';
+	line[size] = '\n';
+	BEST_EFFORT(fd_write_all(STDERR_FILENO, line, size + 1));
+}
+
 static void print_error_line(const char *prefix, const char *text)
 {
-	static const char no_memory[] = "out of memory\n";
 	struct arena arena = { 0 };
 	struct buf line = { .arena = &arena };
 
 	buf_printf(&line, "%s%s", prefix, *prefix ? ": " : "");
 	display_escaped(&line, text);
 	buf_char(&line, '\n');
-	BEST_EFFORT(arena.exhausted ? fd_write_all(STDERR_FILENO, no_memory, strlen(no_memory)) :
-				      fd_write_all(STDERR_FILENO, line.data, line.size));
+	if (arena.exhausted)
+		print_without_memory(prefix, text);
+	else
+		BEST_EFFORT(fd_write_all(STDERR_FILENO, line.data, line.size));
 	arena_free(&arena);
 }
 
@@ -75,8 +90,9 @@ void cli_report(struct cli *cli, const struct failure *failure)
 
 	if (arena.exhausted)
 		cli_warn(command->name, failure->text);
-	list_each (line, &lines)
-		print_error_line("", *line);
+	else
+		list_each (line, &lines)
+			print_error_line("", *line);
 	if (failure->kind == ERROR_USAGE)
 		print_error_line("usage",
 				 arena_printf(&arena, "%s %s (see %s --help)", command->name,

@@ -82,8 +82,9 @@ void group_add_members(struct arena *arena, const char *group, struct text_list 
 
 const char *group_name(struct arena *arena, gid_t gid)
 {
+	errno = 0;
 	const struct group *entry = getgrgid(gid);
-
+	arena->exhausted |= !entry && errno == ENOMEM;
 	return entry ? arena_printf(arena, "%s", entry->gr_name) : format_integer(arena, gid);
 }
 

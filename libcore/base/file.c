@@ -101,18 +101,18 @@ static bool replace(struct arena *arena, const char *path, struct bytes contents
 	if (!arena_check(arena, err))
 		return false;
 	int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
-	if (fd < 0 || !fd_write_all(fd, contents.data, contents.size) ||
-	    (mode != 0600 && fchmod(fd, mode) != 0) || (durability == DURABLE && fsync(fd) != 0)) {
+	if (fd < 0)
+		return fail_errno(err, "cannot write %s", path);
+	bool written = fd_write_all(fd, contents.data, contents.size) &&
+		       (mode == 0600 || fchmod(fd, mode) == 0) &&
+		       (durability == VOLATILE || fsync(fd) == 0);
+	if (close(fd) != 0 || !written || rename(draft, path) != 0) {
 		int cause = errno;
 
-		if (fd >= 0)
-			BEST_EFFORT(unlink(draft));
-		fd_close(&fd);
+		BEST_EFFORT(unlink(draft));
 		errno = cause;
 		return fail_errno(err, "cannot write %s", path);
 	}
-	if (close(fd) != 0 || rename(draft, path) != 0)
-		return fail_errno(err, "cannot write %s", path);
 	return durability == VOLATILE || folder_sync(folder, err);
 }
 

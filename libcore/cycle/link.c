@@ -52,7 +52,7 @@ void link_dial(struct link *link, const struct node *node, const struct hello *h
 	link->settings = link->last_orders = (struct buf){ .arena = &link->memory };
 	link->dialled_at = clock_boot_ms();
 	codec_encode(&link->settings, &node_schema, node);
-	if (!peer_start(&link->peer, &command, &err) ||
+	if (!peer_start(&link->peer, &command, &err) || !arena_check(&link->memory, &err) ||
 	    !channel_send(&link->peer.channel, &hello_schema, hello, &err))
 		link_fail(link, err.text);
 }
@@ -111,7 +111,8 @@ void link_send(struct link *link, struct orders *orders)
 
 	orders->serial = ++link->serial;
 	link->sent_at = clock_boot_ms();
-	if (!channel_send(&link->peer.channel, &orders_schema, orders, &err))
+	if (!arena_check(&link->memory, &err) ||
+	    !channel_send(&link->peer.channel, &orders_schema, orders, &err))
 		link_fail(link, err.text);
 }
 

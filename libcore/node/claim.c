@@ -101,6 +101,15 @@ bool claim_conclude(struct arena *arena, const char *claim, const struct claim_s
 			   DURABLE, err);
 }
 
+bool claim_retract_start(const char *claim)
+{
+	int folder = open(claim, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	bool ok = unlinkat(folder, "started", 0) == 0 || errno == ENOENT;
+
+	fd_close(&folder);
+	return ok;
+}
+
 void claim_clean_up(struct arena *arena, const struct claim_state *state)
 {
 	const struct account *owner;

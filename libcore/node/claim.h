@@ -68,6 +68,9 @@ MUST_CHECK bool claim_inspect(struct arena *arena, const char *claim, struct run
 MUST_CHECK bool claim_conclude(struct arena *arena, const char *claim,
 			       const struct claim_state *state, struct error *err);
 
+/* For a job that has not run after all. It needs neither memory nor room on the disk. */
+MUST_CHECK bool claim_retract_start(const char *claim);
+
 /* Removes the workspace and the cgroup, as far as the job has left that possible. */
 void claim_clean_up(struct arena *arena, const struct claim_state *state);
 

@@ -241,9 +241,7 @@ static bool record_end(struct shepherd *shepherd, struct error *err)
 		if (!is_folder(shepherd->claim))
 			return false;
 		/* A claim with neither file says the same, and takes no room. */
-		if (!has_run &&
-		    (unlink(claim_file(&shepherd->scratch, shepherd->claim, "started")) == 0 ||
-		     errno == ENOENT))
+		if (!has_run && claim_retract_start(shepherd->claim))
 			return false;
 		arena_free(&shepherd->scratch);
 		clock_nap_us(1000 * SECOND_MS);

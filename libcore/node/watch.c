@@ -341,11 +341,11 @@ static void watch(struct shepherd *shepherd)
 /* Why the script never began, or NULL if it did. */
 static const char *failure_to_begin(struct shepherd *shepherd)
 {
-	struct buf said = { .arena = shepherd->arena };
+	char said[sizeof(struct error)];
+	ssize_t size = read(shepherd->failures[0], said, sizeof said);
 
-	BEST_EFFORT(fd_read_all(shepherd->failures[0], (size_t)(4 * KIB), &said));
-	return said.size ? buf_text(&said) :
-			   workspace_failure(shepherd->arena, &shepherd->workspace);
+	return size > 0 ? arena_text(shepherd->arena, said, (size_t)size) :
+			  workspace_failure(shepherd->arena, &shepherd->workspace);
 }
 
 static void sum_up(struct shepherd *shepherd)

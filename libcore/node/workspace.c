@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,6 +52,8 @@ static bool fill(struct arena *arena, struct workspace *workspace, const struct 
 		return false;
 	/* systemd-tmpfiles leaves a locked folder alone, however long the job takes. */
 	workspace->lock = open(workspace->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (workspace->lock < 0)
+		return fail_errno(err, "cannot open its temporary folder %s", workspace->path);
 	BEST_EFFORT(flock(workspace->lock, LOCK_SH | LOCK_NB));
 	if (!make_folder(inside(arena, workspace, launch->scratch_name), err) ||
 	    !make_folder(inside(arena, workspace, "job"), err))
@@ -81,45 +84,59 @@ bool workspace_make(struct arena *arena, struct workspace *workspace, const stru
 	return ok;
 }
 
+/* By descriptor, so that a want of memory cannot make a failure pass for a run. */
+static const char *read_failure(struct arena *arena, int folder)
+{
+	int fd = openat(folder, "failure", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	char cause[FAILURE_LIMIT];
+	ssize_t size = fd < 0 ? 0 : read(fd, cause, sizeof cause);
+
+	fd_close(&fd);
+	if (size > 0)
+		return arena_text(arena, cause, (size_t)size);
+	return faccessat(folder, "entry", F_OK, AT_EACCESS) != 0 ?
+		       NULL :
+		       "the login shell ended before the script began; look for exit or exec in "
+		       "your profile, which is read unless tickq.conf has login_shell = false";
+}
+
 const char *workspace_failure(struct arena *arena, const struct workspace *workspace)
 {
-	struct buf cause = { .arena = arena };
-	const char *found = NULL;
 	struct error ignored;
+	const char *found = account_visit(workspace->owner, &ignored) ?
+				    read_failure(arena, workspace->lock) :
+				    NULL;
 
-	if (account_visit(workspace->owner, &ignored)) {
-		if (file_read(inside(arena, workspace, "failure"), FAILURE_LIMIT, &cause) &&
-		    cause.size)
-			found = buf_text(&cause);
-		else if (faccessat(AT_FDCWD, inside(arena, workspace, "entry"), F_OK, AT_EACCESS) ==
-			 0)
-			found = "the login shell ended before the script began; look for exit or "
-				"exec in your profile, which is read unless tickq.conf has "
-				"login_shell = false";
-	}
 	BEST_EFFORT(account_return(workspace->owner, &ignored));
 	return found;
+}
+
+/* Whatever is left once ours are gone is the job's. This needs no memory, or it might be lost. */
+static bool has_files_of_job(int workspace, const struct launch *launch)
+{
+	int folder = openat(workspace, "job", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	list_each (file, &launch->files)
+		BEST_EFFORT(unlinkat(folder, file->name, 0));
+	BEST_EFFORT(unlinkat(folder, "script", 0));
+	fd_close(&folder);
+	return unlinkat(workspace, "job", AT_REMOVEDIR) != 0 && errno == ENOTEMPTY;
 }
 
 const char *workspace_rescue(struct arena *arena, const struct workspace *workspace,
 			     const struct launch *launch)
 {
-	const char *folder = inside(arena, workspace, "job"),
-		   *kept = arena_printf(arena, "%s-kept", workspace->path);
+	char kept[PATH_MAX];
 	struct error ignored;
-	bool moved = false;
 
-	if (!workspace->made)
+	if (!workspace->made ||
+	    snprintf(kept, sizeof kept, "%s-kept", workspace->path) >= (int)sizeof kept)
 		return NULL;
-	if (account_visit(workspace->owner, &ignored)) {
-		list_each (file, &launch->files)
-			BEST_EFFORT(unlink(workspace_job_file(arena, workspace, file->name)));
-		BEST_EFFORT(unlink(workspace_job_file(arena, workspace, "script")));
-		moved = !arena->exhausted && rmdir(folder) != 0 && errno == ENOTEMPTY &&
-			rename(folder, kept) == 0;
-	}
+	bool moved = account_visit(workspace->owner, &ignored) &&
+		     has_files_of_job(workspace->lock, launch) &&
+		     renameat(workspace->lock, "job", AT_FDCWD, kept) == 0;
 	BEST_EFFORT(account_return(workspace->owner, &ignored));
-	return moved ? kept : NULL;
+	return moved ? arena_printf(arena, "%s", kept) : NULL;
 }
 
 bool workspace_remove(const char *path, const struct account *owner, struct error *err)
