@@ -4,6 +4,7 @@
  * that a user names, and starts nothing. The spool is opened after the whole request has come, and
  * closed before the reply is written, so a slow caller holds nothing.
  */
+#include "cmd/last_words.h"
 #include "libcore/base/peer.h"
 #include "libcore/base/privilege.h"
 #include "libcore/base/process.h"
@@ -34,6 +35,8 @@ static bool leave_caller(uid_t site, struct error *err)
 
 	sigfillset(&all);
 	sigdelset(&all, SIGALRM);
+	last_words_allow(&all);
+	last_words_prepare(NULL);
 	umask(027);
 	process_lift_limits();
 	return (sigprocmask(SIG_BLOCK, &all, NULL) == 0 && setresuid(site, site, site) == 0 &&

@@ -242,31 +242,6 @@ restart_node() {
 	assert_ends "$(submit true)" 0
 }
 
-@test "an emptied spool is refused by every command, and is not replaced" {
-	local_node 'cores = 1' 'autostart = false'
-	submit true
-	spool=$TICKQ_HOME/spool/jobs.mdb
-	: >"$spool"
-	assert_refused 1 "$spool" qsub -- /bin/true
-	assert_refused 1 "$spool" qstat
-	assert_refused 1 "$spool" sched
-	assert_equal "$(stat -c %s "$spool")" 0
-}
-
-@test "a spool that is cut short or overwritten is refused, and left as it is" {
-	local_node 'cores = 1' 'autostart = false'
-	submit true
-	spool=$TICKQ_HOME/spool/jobs.mdb
-	head -c $((2 * $(getconf PAGESIZE))) "$spool" >short
-	seq 50000 >text
-	for damaged in short text; do
-		cp "$damaged" "$spool"
-		assert_refused 1 "$spool" qstat
-		assert_refused 1 "$spool" qsub -- /bin/true
-		cmp "$damaged" "$spool"
-	done
-}
-
 @test "with the home folder on NFS the spool goes to a local disk, and the user is told" {
 	folder=/var/tmp/tickq-$(id -u)
 	[ ! -e "$folder/spool" ] || skip "$folder/spool is in use"

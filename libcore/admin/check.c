@@ -14,6 +14,7 @@
 #include "spool/jobs.h"
 #include "spool/seat.h"
 #include "spool/site.h"
+#include "spool/verify.h"
 
 #include <grp.h>
 #include <sys/stat.h>
@@ -116,6 +117,7 @@ static void check_spool(struct checker *checker)
 		     "the spool's disk has %s of room left",
 		     format_size_roughly(checker->arena, (int64_t)(disk.f_bavail * disk.f_frsize)));
 	if (spool_open(checker->arena, &(struct spool_options){ folder }, &spool, &err) &&
+	    spool_read(spool, checker->arena, spool_verify, NULL, &err) &&
 	    spool_read(spool, checker->arena, read_spool, checker, &err))
 		NOTE(checker, FINDING_OK, "", "the spool opens, with %zu unfinished job%s",
 		     checker->live_jobs, plural((int64_t)checker->live_jobs));
