@@ -14,7 +14,7 @@ from typing import Any
 
 from trial import Broken, Outcome, Report, Site, expect, site_of
 
-KINDS = ("write", "sync", "rename", "allocation")  # in the order of tests/shims/fault.c
+KINDS = ("write", "sync", "rename", "allocation", "use of an arena")  # as in shims/fault.c
 MODES = ("fails once", "fails lastingly", "kills")
 NEVER = 1 << 60
 LASTING_S = 0.5  # after so long, a fault that something may be waiting out is lifted
@@ -66,11 +66,13 @@ class Sweep:
     story: Story
     kind: int
     mode: int
-    exact_arenas: bool = False  # the programs in which each use of an arena is an allocation
+
+    def has_exact_arenas(self) -> bool:
+        """Its programs are linked so that each use of an arena is an allocation."""
+        return KINDS[self.kind] == "use of an arena"
 
     def __str__(self) -> str:
-        kind = "use of an arena" if self.exact_arenas else KINDS[self.kind]
-        return f"{self.story.name}, where the Nth {kind} {MODES[self.mode]}"
+        return f"{self.story.name}, where the Nth {KINDS[self.kind]} {MODES[self.mode]}"
 
 
 @dataclass(frozen=True)
@@ -216,7 +218,7 @@ class Trial:
 
 
 def attempt(sweep: Sweep, usual: frozenset[str], nth: int) -> Result:
-    with site_of(sweep.build / ("obj/exact/bin" if sweep.exact_arenas else "bin")) as site:
+    with site_of(sweep.build / ("obj/exact/bin" if sweep.has_exact_arenas() else "bin")) as site:
         trial = Trial(sweep, nth, site)
         portrait: frozenset[str] = frozenset()
         complaint = ""
@@ -237,9 +239,10 @@ def sweeps(build: Path) -> Iterator[Sweep]:
     for story in STORIES:
         for kind in range(len(KINDS)):
             for mode in range(len(MODES)):
-                yield Sweep(build, story, kind, mode)
-        for mode in MODES.index("fails once"), MODES.index("fails lastingly"):
-            yield Sweep(build, story, KINDS.index("allocation"), mode, exact_arenas=True)
+                sweep = Sweep(build, story, kind, mode)
+                # Nothing outside the process changes between two uses of an arena.
+                if not (sweep.has_exact_arenas() and MODES[mode] == "kills"):
+                    yield sweep
 
 
 def run(report: Report, pool: Executor) -> None:

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 PATIENCE_S = int(os.environ.get("TICKQ_TEST_PATIENCE", "60"))
-WORKERS = 8  # trials mostly wait
+WORKERS = 12  # trials mostly wait
 SHOWN = 8  # failures of one test
 PR_SET_CHILD_SUBREAPER = 36
 

@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -27,8 +28,11 @@
 
 #define CALL_REAL(function, ...) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))(__VA_ARGS__)
 
-/* RENAME is whatever makes, changes or removes a name; ALLOCATION includes a map and a process. */
-enum kind { WRITE, SYNC, RENAME, ALLOCATION };
+/*
+ * RENAME is whatever makes, changes or removes a name. ALLOCATION includes a map and a process;
+ * OWN_ALLOCATION is one that the program makes itself, and not through a library.
+ */
+enum kind { WRITE, SYNC, RENAME, ALLOCATION, OWN_ALLOCATION };
 
 /* After a LASTING fault the program gets no more memory, or else the disk is full for all. */
 enum mode { ONCE, LASTING, KILL };
@@ -85,7 +89,7 @@ static bool is_in_library(void)
 static void note_crash(int number)
 {
 	trace();
-	if (is_target && plan->kind == ALLOCATION && plan->count >= plan->nth && is_in_library()) {
+	if (is_target && plan->kind >= ALLOCATION && plan->count >= plan->nth && is_in_library()) {
 		plan->library_crashed = true;
 		kill(getpid(), SIGKILL);
 	}
@@ -133,7 +137,7 @@ static bool is_nth(enum kind kind, const char *call, const char *subject)
 
 static bool is_disk_full(void)
 {
-	return is_lasting() && plan->kind != ALLOCATION;
+	return is_lasting() && plan->kind < ALLOCATION;
 }
 
 static bool fails(enum kind kind, const char *call, const char *subject, bool needs_room)
@@ -156,19 +160,31 @@ static bool fails_on(enum kind kind, const char *call, int fd)
 	return fails(kind, call, path, on_disk);
 }
 
-static bool lacks_memory(const char *call)
+static bool is_in_program(const void *address)
 {
-	if (!is_nth(ALLOCATION, call, "") &&
-	    !(is_target && is_lasting() && plan->kind == ALLOCATION))
+	Dl_info place, program;
+
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return dladdr(address, &place) && dladdr((void *)getauxval(AT_ENTRY), &program) &&
+	       place.dli_fbase == program.dli_fbase;
+}
+
+static bool lacks_memory_for(const char *call, const void *caller)
+{
+	if (!is_target || plan->kind < ALLOCATION)
+		return false;
+	bool own = plan->kind == OWN_ALLOCATION && is_in_program(caller);
+	if (!is_nth(own ? OWN_ALLOCATION : ALLOCATION, call, "") && !is_lasting())
 		return false;
 	errno = ENOMEM;
 	return true;
 }
 
+#define lacks_memory(call) lacks_memory_for(call, __builtin_return_address(0))
 #define ON_FD(kind, function, fd, ...) \
-	return fails_on(kind, #function, fd) ? -1 : CALL_REAL(function, fd, ##__VA_ARGS__)
+	(fails_on(kind, #function, fd) ? -1 : CALL_REAL(function, fd, ##__VA_ARGS__))
 #define ON_NAME(needs_room, name, function, ...) \
-	return fails(RENAME, #function, name, needs_room) ? -1 : CALL_REAL(function, __VA_ARGS__)
+	(fails(RENAME, #function, name, needs_room) ? -1 : CALL_REAL(function, __VA_ARGS__))
 
 /* A file's long write is made in two, so that a fault can come between them. */
 static size_t first_part(int fd, size_t size)
@@ -183,7 +199,7 @@ static size_t first_part(int fd, size_t size)
 
 static ssize_t write_part(int fd, const void *buf, size_t n)
 {
-	ON_FD(WRITE, write, fd, buf, n);
+	return ON_FD(WRITE, write, fd, buf, n);
 }
 
 ssize_t write(int fd, const void *buf, size_t n)
@@ -199,7 +215,7 @@ ssize_t write(int fd, const void *buf, size_t n)
 
 ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
 {
-	ON_FD(WRITE, pwrite, fd, buf, n, offset);
+	return ON_FD(WRITE, pwrite, fd, buf, n, offset);
 }
 
 /* LMDB gives it a page in each part. */
@@ -221,22 +237,22 @@ ssize_t writev(int fd, const struct iovec *iovec, int count)
 
 int ftruncate(int fd, off_t length)
 {
-	ON_FD(WRITE, ftruncate, fd, length);
+	return ON_FD(WRITE, ftruncate, fd, length);
 }
 
 int fsync(int fd)
 {
-	ON_FD(SYNC, fsync, fd);
+	return ON_FD(SYNC, fsync, fd);
 }
 
 int fdatasync(int fildes)
 {
-	ON_FD(SYNC, fdatasync, fildes);
+	return ON_FD(SYNC, fdatasync, fildes);
 }
 
 static int create(const char *file, int oflag, mode_t mode)
 {
-	ON_NAME(access(file, F_OK) != 0, file, open, file, oflag, mode);
+	return ON_NAME(access(file, F_OK) != 0, file, open, file, oflag, mode);
 }
 
 int open(const char *file, int oflag, ...)
@@ -253,47 +269,47 @@ int open(const char *file, int oflag, ...)
 
 int rename(const char *old, const char *new)
 {
-	ON_NAME(true, new, rename, old, new);
+	return ON_NAME(true, new, rename, old, new);
 }
 
 int mkdir(const char *path, mode_t mode)
 {
-	ON_NAME(access(path, F_OK) != 0, path, mkdir, path, mode);
+	return ON_NAME(access(path, F_OK) != 0, path, mkdir, path, mode);
 }
 
 int mkfifo(const char *path, mode_t mode)
 {
-	ON_NAME(access(path, F_OK) != 0, path, mkfifo, path, mode);
+	return ON_NAME(access(path, F_OK) != 0, path, mkfifo, path, mode);
 }
 
 int mknod(const char *path, mode_t mode, dev_t dev)
 {
-	ON_NAME(true, path, mknod, path, mode, dev);
+	return ON_NAME(true, path, mknod, path, mode, dev);
 }
 
 int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 {
-	ON_NAME(true, "", bind, fd, addr, len);
+	return ON_NAME(true, "", bind, fd, addr, len);
 }
 
 int chmod(const char *file, mode_t mode)
 {
-	ON_NAME(false, file, chmod, file, mode);
+	return ON_NAME(false, file, chmod, file, mode);
 }
 
 int unlink(const char *name)
 {
-	ON_NAME(false, name, unlink, name);
+	return ON_NAME(false, name, unlink, name);
 }
 
 int unlinkat(int fd, const char *name, int flag)
 {
-	ON_NAME(false, name, unlinkat, fd, name, flag);
+	return ON_NAME(false, name, unlinkat, fd, name, flag);
 }
 
 int rmdir(const char *path)
 {
-	ON_NAME(false, path, rmdir, path);
+	return ON_NAME(false, path, rmdir, path);
 }
 
 void *malloc(size_t size)
