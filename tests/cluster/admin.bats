@@ -303,6 +303,36 @@ finds() {
 	assert_equal "$(find "$(home alice)" -name 'ran.*')" ""
 }
 
+@test "a hook or a configuration is trusted only if every folder on the way to it is root's" {
+	on head sh -ec 'mkdir -p /opt/site/deep; cp /etc/tickq/tickq.conf /opt/site/deep
+		ln -s deep/tickq.conf /opt/site/link; ln -sf /opt/site/link /etc/tickq/tickq.conf'
+	start_service
+	qadm check
+	on head chown alice /opt/site
+	run -1 qadm check
+	finds problem "/opt/site can be changed by others than root" .
+	on head sh -ec 'chown root /opt/site; ln -s prologue /etc/tickq/prologue'
+	run -1 qadm node add localhost
+	assert_contains "$output" /etc/tickq/prologue
+	printf '#!/bin/sh\n' | put head /tmp/hook 755
+	on head ln -sf /tmp/hook /etc/tickq/prologue
+	run -1 qadm node add localhost
+	assert_contains "$output" "/tmp can be changed by others than root"
+	assert_refused 1 "can be regained" on head setpriv --securebits +no_setuid_fixup sched
+}
+
+@test "the manual's steps remove a node, and the others stop trusting it" {
+	as bob cn3 ssh -o BatchMode=yes cn1 true
+	configure 'node "cn[1-2]" { cores = 2 }'
+	on head sed -i '/^cn3[, ]/d' /etc/tickq/known_hosts
+	qadm node add cn1
+	for host in head cn1 cn2; do
+		assert_refused 255 "Permission denied" as bob cn3 ssh -o BatchMode=yes "$host" true
+	done
+	as bob cn2 ssh -o BatchMode=yes cn1 true
+	assert_equal "$(on head pbsnodes -F json | jq -r '.nodes | keys | join(" ")')" "cn1 cn2"
+}
+
 @test "a node that fails its health check keeps its job, takes no more, says why, and returns by itself" {
 	configure 'health_interval = 1'
 	printf '#!/bin/sh\n[ ! -e /tmp/sick ] || { echo checking; echo fan has stopped; exit 1; }\n' |
