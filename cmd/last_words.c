@@ -16,7 +16,7 @@ static void say(const char *text)
 
 static void on_crash(int number, siginfo_t *cause, void *context)
 {
-	const char *words = spool_last_words();
+	const char *words = service_last_words();
 
 	(void)context;
 	if (words) {

@@ -51,7 +51,7 @@ static bool answer(const struct account *caller, struct bytes request, struct bu
 	bool ok = service_open(&service, reply->arena, err) &&
 		  service_answer(&service, caller, request, reply, err);
 
-	spool_close(service.spool);
+	service_close(&service);
 	return ok &&
 	       (reply->size <= MESSAGE_LIMIT || fail(err, ERROR_SYSTEM,
 						     "the answer is over the limit of 128mb; ask "
