@@ -1,4 +1,5 @@
-/* What qsub, jsub and g16sub share: submitting one job, and staying with it if its options say so.
+/*
+ * What qsub, jsub and g16sub share: submitting one job, and staying with it if its options say so.
  */
 #ifndef TICKQ_CMD_SUBMITTING_H
 #define TICKQ_CMD_SUBMITTING_H

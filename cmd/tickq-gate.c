@@ -27,7 +27,8 @@ static bool identify(struct arena *arena, struct account *caller, struct account
 	       privilege_check_setuid(GATE_PROGRAM, SITE_ACCOUNT, site->uid, err);
 }
 
-/* From here on the caller can neither stop nor trace this process, by a signal or by its terminal.
+/*
+ * From here on the caller can neither stop nor trace this process, by a signal or by its terminal.
  */
 static bool leave_caller(uid_t site, struct error *err)
 {

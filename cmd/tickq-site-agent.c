@@ -1,4 +1,5 @@
-/* The agent of a shared instance: setuid root, and for the tickq account alone. It has no options.
+/*
+ * The agent of a shared instance: setuid root, and for the tickq account alone. It has no options.
  */
 #include "libcore/base/account.h"
 #include "libcore/base/privilege.h"
@@ -8,7 +9,8 @@
 #include <grp.h>
 #include <unistd.h>
 
-/* The saved id stays tickq's, so that sched can end an agent that it started. No child inherits it.
+/*
+ * The saved id stays tickq's, so that sched can end an agent that it started. No child inherits it.
  */
 static bool become_root(struct arena *arena, struct error *err)
 {

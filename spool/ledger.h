@@ -1,4 +1,5 @@
-/* The ledger and its balances, which change only together. History is pruned; the ledger never is.
+/*
+ * The ledger and its balances, which change only together. History is pruned; the ledger never is.
  */
 #ifndef TICKQ_SPOOL_LEDGER_H
 #define TICKQ_SPOOL_LEDGER_H
@@ -6,7 +7,8 @@
 #include "libcore/model/ledger.h"
 #include "spool/spool.h"
 
-/* Numbers, dates and appends the entry, and applies it to the balances. NULL text counts as empty.
+/*
+ * Numbers, dates and appends the entry, and applies it to the balances. NULL text counts as empty.
  */
 MUST_CHECK bool ledger_post(struct txn *txn, struct posting *entry, struct error *err);
 
@@ -23,7 +25,8 @@ MUST_CHECK bool ledger_charge_run(struct txn *txn, struct job *job, const char *
 /* The entry that opened the present period; its serial is 0 if none has. */
 MUST_CHECK bool ledger_period(struct txn *txn, struct posting *period, struct error *err);
 
-/* Visits the entries from that serial on, until `*stop` is set. An entry lasts for that call only.
+/*
+ * Visits the entries from that serial on, until `*stop` is set. An entry lasts for that call only.
  */
 typedef bool entry_visitor(const struct posting *entry, void *context, bool *stop,
 			   struct error *err);

@@ -1,4 +1,5 @@
-/* Work on the spool as a whole, for root or its owner. These name files, so they are not requests.
+/*
+ * Work on the spool as a whole, for root or its owner. These name files, so they are not requests.
  */
 #ifndef TICKQ_ADMIN_UPKEEP_H
 #define TICKQ_ADMIN_UPKEEP_H

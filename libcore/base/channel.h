@@ -23,7 +23,8 @@ void channel_open(struct channel *channel, int read_fd, int write_fd);
 /* Frees the buffers. The descriptors remain the owner's. */
 void channel_close(struct channel *channel);
 
-/* Queues the record, and writes as much as the stream takes. With no schema it is a struct bytes.
+/*
+ * Queues the record, and writes as much as the stream takes. With no schema it is a struct bytes.
  */
 MUST_CHECK bool channel_send(struct channel *channel, const struct schema *schema,
 			     const void *record, struct error *err);

@@ -39,7 +39,8 @@ static bool load_mounts(struct arena *arena, struct mount_list *mounts, struct e
 	return arena_check(arena, err);
 }
 
-/* Gives 0 or an errno. A tmpfs has no device, and a container may not show one: then by its folder.
+/*
+ * Gives 0 or an errno. A tmpfs has no device, and a container may not show one: then by its folder.
  */
 static int ask_kernel(const struct mount *mount, int type, id_t id, struct dqblk *answer)
 {

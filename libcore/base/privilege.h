@@ -15,7 +15,8 @@ MUST_CHECK bool privilege_distrust_caller(struct error *err);
  */
 void privilege_reset_limits(void);
 
-/* ERROR_SYSTEM, with the likely cause and its cure, unless a setuid program runs as that user id.
+/*
+ * ERROR_SYSTEM, with the likely cause and its cure, unless a setuid program runs as that user id.
  */
 MUST_CHECK bool privilege_check_setuid(const char *program, const char *account, uid_t uid,
 				       struct error *err);

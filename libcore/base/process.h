@@ -22,7 +22,8 @@ struct spawn {
 MUST_CHECK bool process_spawn(struct arena *arena, const struct spawn *child, pid_t *pid,
 			      struct error *err);
 
-/* Kills a child and its process group, and waits a moment only: on a dead mount it may never die.
+/*
+ * Kills a child and its process group, and waits a moment only: on a dead mount it may never die.
  */
 void process_end(pid_t child);
 
@@ -42,7 +43,8 @@ void process_exec(struct arena *arena, const struct text_list *command,
  */
 MUST_CHECK bool process_prepare(struct error *err);
 
-/* Raises the soft limits on memory, file size and CPU time: a caller's should not bind every job.
+/*
+ * Raises the soft limits on memory, file size and CPU time: a caller's should not bind every job.
  */
 void process_lift_limits(void);
 

@@ -18,7 +18,8 @@ struct section {
 	bool is_titled; /* not the top */
 };
 
-/* libconfuse keeps every value as one of these, so that we can convert it and still name its line.
+/*
+ * libconfuse keeps every value as one of these, so that we can convert it and still name its line.
  */
 struct written_value {
 	int line;

@@ -32,7 +32,8 @@ void attribute_add_int(struct attributes *attributes, const char *name, int64_t 
 void attribute_change(struct attributes *attributes, const char *name, const char *new_name,
 		      const char *value);
 
-/* One `NAME = VALUE` a line, then an empty line. A folded value goes on after a newline and a tab.
+/*
+ * One `NAME = VALUE` a line, then an empty line. A folded value goes on after a newline and a tab.
  */
 void attributes_as_text(const struct attributes *attributes, size_t indent, bool fold,
 			struct buf *out);

@@ -4,7 +4,8 @@
 
 #include "libcore/base/buf.h"
 
-/* A script that is needed twice, though it may come from a pipe. A zeroed one has yet to be read.
+/*
+ * A script that is needed twice, though it may come from a pipe. A zeroed one has yet to be read.
  */
 struct script_copy {
 	bool is_read, is_good, is_binary;

@@ -1,3 +1,4 @@
+/* Which files the steps of an input read and write, and whether they can. */
 #include "libcore/gaussian/files.h"
 
 #include "libcore/base/file.h"

@@ -53,7 +53,8 @@ static void take_energy(struct gaussian_log *log, const char *line)
 	} kinds[] = { { "ONIOM: extrapolated energy =", "ONIOM" },
 		      { "EUMP2 =", "MP2" },
 		      { "CCSD(T)= ", "CCSD(T)" } };
-	/* These name their method: an SCF, a double hybrid, and the excited state that is followed.
+	/*
+	 * These name their method: an SCF, a double hybrid, and the excited state that is followed.
 	 */
 	const char *method = text_after(line, "SCF Done:") || text_after(line, "E2(") ||
 					     text_after(line, "Total Energy,") ?

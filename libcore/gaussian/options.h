@@ -19,7 +19,8 @@ struct gaussian_options {
 
 extern const struct option gaussian_option_table[];
 
-/* Gives each option the dashes that the table has, and makes a path of a file that starts with one.
+/*
+ * Gives each option the dashes that the table has, and makes a path of a file that starts with one.
  */
 void gaussian_plain_arguments(struct arena *arena, struct text_list *arguments);
 

@@ -99,7 +99,8 @@ static const char *with_restart(struct arena *arena, const struct keyword *keywo
 			    text_join(arena, &keyword->options, ","));
 }
 
-/* Whether it reads a section that the checkpoint does not keep, and that add_sections cannot tell.
+/*
+ * Whether it reads a section that the checkpoint does not keep, and that add_sections cannot tell.
  */
 static bool takes_own_input(const struct keyword *keyword)
 {

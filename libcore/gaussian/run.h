@@ -18,7 +18,8 @@ struct gaussian_run {
 	bool counts_threads, saves_scratch;
 };
 
-/* If the job has run before, makes the copy a restart. Adds lines of shell that set its variables.
+/*
+ * If the job has run before, makes the copy a restart. Adds lines of shell that set its variables.
  */
 MUST_CHECK bool run_begin(const struct gaussian_run *run, struct buf *variables, struct error *err);
 

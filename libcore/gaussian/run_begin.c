@@ -70,7 +70,8 @@ static bool give_hardware(const struct gaussian_run *run, struct buf *out, struc
 	return true;
 }
 
-/* TMPDIR goes when the job ends, however that comes about. What is to be saved must be outside it.
+/*
+ * TMPDIR goes when the job ends, however that comes about. What is to be saved must be outside it.
  */
 static bool make_scratch(const struct gaussian_run *run, struct buf *out, struct error *err)
 {

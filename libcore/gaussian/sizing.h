@@ -31,7 +31,8 @@ void sizing_begin(struct sizing *sizing, const struct deck *deck, struct finding
 MUST_CHECK bool sizing_settle(struct sizing *sizing, const struct fit *fit,
 			      struct findings *findings, struct error *err);
 
-/* Makes Link 0 agree; with -noedit, warns where it does not. Fails for Linda, unless it is allowed.
+/*
+ * Makes Link 0 agree; with -noedit, warns where it does not. Fails for Linda, unless it is allowed.
  */
 MUST_CHECK bool sizing_impose(const struct sizing *sizing, struct deck *deck,
 			      struct findings *findings, struct error *err);

@@ -1,4 +1,5 @@
-/* Finished jobs as a log shows them: far smaller than their records, so that many fit in a reply.
+/*
+ * Finished jobs as a log shows them: far smaller than their records, so that many fit in a reply.
  */
 #ifndef TICKQ_MODEL_HISTORY_H
 #define TICKQ_MODEL_HISTORY_H

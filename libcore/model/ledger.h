@@ -76,7 +76,8 @@ struct funds {
 };
 struct funds_list LIST_OF(struct funds);
 
-/* Running jobs count up to `now_ms`; or, if `reported_only`, only as far as their nodes have said.
+/*
+ * Running jobs count up to `now_ms`; or, if `reported_only`, only as far as their nodes have said.
  */
 struct books {
 	const struct policy *policy;

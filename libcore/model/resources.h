@@ -127,7 +127,8 @@ int64_t resources_chunk_count(const struct resources *resources);
 int64_t resources_rank_count(const struct resources *resources);
 bool resources_same_shape(const struct resources *a, const struct resources *b);
 
-/* Lays the wish over the resources, which may be empty, and checks the result against the limits.
+/*
+ * Lays the wish over the resources, which may be empty, and checks the result against the limits.
  */
 MUST_CHECK bool resources_apply(struct arena *arena, struct resources *resources,
 				const struct wish *wish, struct error *err);

@@ -172,7 +172,8 @@ static bool carry_out(struct agent *agent, const struct order *order,
 	return true;
 }
 
-/* With orders, a claim that they do not list is stopped if it runs, and forgotten if it does not.
+/*
+ * With orders, a claim that they do not list is stopped if it runs, and forgotten if it does not.
  */
 static bool survey_claim(struct agent *agent, const char *name, const struct orders *orders,
 			 struct run_status_list *runs, struct error *err)

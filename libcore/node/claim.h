@@ -55,7 +55,8 @@ const char *agent_bell(struct arena *arena, const char *state_folder);
 MUST_CHECK bool claim_launch(struct arena *arena, const char *claim, const struct order *order,
 			     bool shared, struct error *err);
 
-/* Tells the shepherd, if this differs from what it was last told. A stop arrives even on failure.
+/*
+ * Tells the shepherd, if this differs from what it was last told. A stop arrives even on failure.
  */
 MUST_CHECK bool claim_control(struct arena *arena, const char *claim, const struct control *control,
 			      struct error *err);
@@ -74,7 +75,8 @@ MUST_CHECK bool claim_retract_start(const char *claim);
 /* Removes the workspace and the cgroup, as far as the job has left that possible. */
 void claim_clean_up(struct arena *arena, const struct claim_state *state);
 
-/* Waits until no earlier attempt at the same task has a shepherd here, nor so an epilogue to come.
+/*
+ * Waits until no earlier attempt at the same task has a shepherd here, nor so an epilogue to come.
  */
 void claim_await_earlier(struct arena *arena, const char *claim);
 

@@ -112,7 +112,8 @@ bool family_kill_strays(const struct claim_state *state)
 		const struct account *owner;
 		struct error ignored;
 
-		/* With the owner's rights, so that no cookie can lead root to another's processes.
+		/*
+		 * With the owner's rights, so that no cookie can lead root to another's processes.
 		 */
 		if (owner_recall(&scratch, state->owner, &owner, &ignored)) {
 			if (account_visit(owner, &ignored))

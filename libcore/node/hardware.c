@@ -107,7 +107,8 @@ static void apply_cgroup(struct arena *arena, const char *controllers, const cha
 	}
 }
 
-/* A limit on any ancestor binds too. Lines read ID:CONTROLLERS:PATH; version 2 names no controller.
+/*
+ * A limit on any ancestor binds too. Lines read ID:CONTROLLERS:PATH; version 2 names no controller.
  */
 static void apply_cgroups(struct arena *arena, struct amount *usable)
 {

@@ -1,4 +1,5 @@
-/* What this process can really use of the machine, after affinity, cgroup limits and device rights.
+/*
+ * What this process can really use of the machine, after affinity, cgroup limits and device rights.
  */
 #ifndef TICKQ_NODE_HARDWARE_H
 #define TICKQ_NODE_HARDWARE_H

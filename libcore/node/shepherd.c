@@ -119,7 +119,8 @@ static void run_epilogue(struct shepherd *shepherd)
 		run->remark = arena_printf(shepherd->arena, "the epilogue %s", errand.summary);
 }
 
-/* The point of no return: without a result that says otherwise, the job now counts as having run.
+/*
+ * The point of no return: without a result that says otherwise, the job now counts as having run.
  */
 static bool record_start(struct shepherd *shepherd, struct error *err)
 {

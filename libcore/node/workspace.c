@@ -1,7 +1,6 @@
 #include "libcore/node/workspace.h"
 
 #include "libcore/base/file.h"
-#include "libcore/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

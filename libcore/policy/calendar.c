@@ -334,7 +334,8 @@ bool calendar_fits_bare(struct calendar *calendar, const struct waiting *job)
 	return fit_on_open_nodes(calendar, job, true);
 }
 
-/* It gladly takes nodes that are busy until then, which leaves those that are free now to backfill.
+/*
+ * It gladly takes nodes that are busy until then, which leaves those that are free now to backfill.
  */
 static bool fit_later(struct calendar *calendar, const struct waiting *job, int64_t start)
 {

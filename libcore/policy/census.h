@@ -64,7 +64,8 @@ MUST_CHECK bool census_open(struct census *census, struct arena *arena,
 struct branch *census_leaf(struct census *census, const char *project, const char *user);
 const struct party *census_party(struct census *census, const struct party_names *names);
 
-/* For a project whose first points were granted, not configured. Call it before its jobs are met.
+/*
+ * For a project whose first points were granted, not configured. Call it before its jobs are met.
  */
 void census_fund(struct census *census, const char *project, int64_t first_grant);
 

@@ -78,7 +78,8 @@ bool node_suits(const struct site_node *node, const struct chunk *chunk);
 bool place_on_empty(struct placer *placer, const struct credentials *credentials,
 		    const struct resources *resources, enum presence worst);
 
-/* NULL if it would fit on the nodes that can be reached, were they empty; else why it cannot start.
+/*
+ * NULL if it would fit on the nodes that can be reached, were they empty; else why it cannot start.
  */
 const struct wait *place_obstacle(struct placer *placer, struct arena *arena,
 				  const struct credentials *credentials,

@@ -20,7 +20,8 @@ bool quota_may_run(const struct tally *tallies, const struct party *party, int64
 		   int64_t gpus, bool soft, struct wait *wait);
 bool quota_may_queue(const struct tally *tallies, const struct party *party, struct wait *wait);
 
-/* At submission: ERROR_TOO_LARGE if it could never run, and ERROR_TOO_MANY if too many are there.
+/*
+ * At submission: ERROR_TOO_LARGE if it could never run, and ERROR_TOO_MANY if too many are there.
  */
 MUST_CHECK bool quota_admit(const struct tally *tallies, const struct party *party, int64_t cores,
 			    int64_t gpus, int64_t tasks, struct error *err);

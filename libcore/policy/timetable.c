@@ -1,6 +1,7 @@
 #include "libcore/policy/timetable.h"
 
-/* Steps of lanes looked at: a few tenths of a second, in which some thousands of runs are booked.
+/*
+ * Steps of lanes looked at: a few tenths of a second, in which some thousands of runs are booked.
  */
 #define WORK_LIMIT 100000000
 #define WORK_OF_A_TRY 500

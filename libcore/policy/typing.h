@@ -1,4 +1,5 @@
-/* Giving a request its job type, and the memory that comes with it. A refusal is ERROR_TOO_LARGE.
+/*
+ * Giving a request its job type, and the memory that comes with it. A refusal is ERROR_TOO_LARGE.
  */
 #ifndef TICKQ_POLICY_TYPING_H
 #define TICKQ_POLICY_TYPING_H
@@ -19,7 +20,8 @@ const struct jobtype *typing_choose(struct arena *arena, const struct jobtype_li
 				    const struct typing *typing, const struct resources *resources,
 				    struct error *err);
 
-/* That nearest request, of chunks that are all alike and ask for no memory. NULL if there is none.
+/*
+ * That nearest request, of chunks that are all alike and ask for no memory. NULL if there is none.
  */
 const struct jobtype *typing_nearest(struct arena *arena, const struct jobtype_list *types,
 				     const struct typing *typing, const struct resources *resources,

@@ -47,7 +47,8 @@ enum pace pace_named(const char *name);
 /* The finest that gives no more than about so many steps. */
 enum pace pace_for(struct period period, int64_t steps);
 
-/* The start of the step that is so many after the one that holds the date. Weeks start on Monday.
+/*
+ * The start of the step that is so many after the one that holds the date. Weeks start on Monday.
  */
 int64_t pace_step(enum pace pace, int64_t date, int steps);
 

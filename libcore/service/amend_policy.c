@@ -116,7 +116,8 @@ static bool check_limits(struct txn *txn, const struct call *call, const struct 
 			   entering ? tasks_in(job) : 0, err);
 }
 
-/* Only a window that closes every node counts. A job that is submitted during one begins after it.
+/*
+ * Only a window that closes every node counts. A job that is submitted during one begins after it.
  */
 static bool check_next_window(struct txn *txn, const struct closure_list *windows,
 			      const struct job *job, struct error *err)

@@ -1,4 +1,5 @@
-/* The request for where the caller stands: their projects' points, and their jobs against limits.
+/*
+ * The request for where the caller stands: their projects' points, and their jobs against limits.
  */
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"

@@ -100,7 +100,8 @@ static const struct resources *spread(struct machine *machine, int64_t cores)
 	return resources;
 }
 
-/* As its user would have had to, a job that fits no type asks for the nearest that is no smaller.
+/*
+ * As its user would have had to, a job that fits no type asks for the nearest that is no smaller.
  */
 static bool give_type(struct machine *machine, const struct queue *queue, struct shape *shape)
 {

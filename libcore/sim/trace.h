@@ -1,4 +1,5 @@
-/* A workload to replay, and the outages of the machine meanwhile. Times count from its beginning.
+/*
+ * A workload to replay, and the outages of the machine meanwhile. Times count from its beginning.
  */
 #ifndef TICKQ_SIM_TRACE_H
 #define TICKQ_SIM_TRACE_H

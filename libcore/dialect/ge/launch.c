@@ -119,7 +119,8 @@ static void add_tasks(struct arena *arena, const struct job_view *view, struct t
 
 		values[1] = tasks.at->first;
 		values[2] = tasks.at[tasks.n - 1].last;
-		/* As they were asked for: a script may take them as the bounds of its last piece.
+		/*
+		 * As they were asked for: a script may take them as the bounds of its last piece.
 		 */
 		if (tasks.n == 1 && step && last) {
 			values[2] = strtoll(last + 1, NULL, 10);

@@ -17,7 +17,8 @@ MUST_CHECK bool pbs_parse_format(const char *text, bool *json, struct error *err
 /* USER[@HOST][,...], or NULL. */
 struct text_list pbs_parse_users(struct arena *arena, const char *text);
 
-/* Puts job ids among the request's names, and QUEUE[@SERVER] among its queues. @SERVER means all.
+/*
+ * Puts job ids among the request's names, and QUEUE[@SERVER] among its queues. @SERVER means all.
  */
 void pbs_sort_operands(struct arena *arena, const struct text_list *operands,
 		       struct request *request);

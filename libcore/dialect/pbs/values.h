@@ -4,7 +4,8 @@
 
 #include "libcore/model/request.h"
 
-/* [[[[CC]YY]MM]DD]hhmm[.SS] in local time. If that has passed, the smallest omitted field advances.
+/*
+ * [[[[CC]YY]MM]DD]hhmm[.SS] in local time. If that has passed, the smallest omitted field advances.
  */
 MUST_CHECK bool pbs_parse_date(const char *text, int64_t now, int64_t *date, struct error *err);
 
