@@ -39,6 +39,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		.history = history,
 		.recent = is_torque,
 		.tasks = filter->tasks,
+		.leave_packed = true,
 	};
 	struct reply reply;
 

@@ -124,6 +124,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 		.history = !is_torque && (settings->history || settings->finished),
 		.recent = is_torque,
 		.tasks = settings->filter.tasks,
+		.leave_packed = true,
 		.details = settings->full || settings->style.comments,
 	};
 	struct reply reply;

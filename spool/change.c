@@ -5,6 +5,7 @@
 #include "spool/journal.h"
 #include "spool/ledger.h"
 #include "spool/outbox.h"
+#include "spool/papers.h"
 #include "spool/site.h"
 
 static bool record_usage(struct txn *txn, const struct job *run, int64_t ended, struct error *err)
@@ -78,6 +79,9 @@ static bool change_at(struct txn *txn, struct job *job, enum event_kind kind, co
 		return false;
 	job->bill.charged += charge;
 	if (!event_store(txn, &event, job->revision, err) || !job_store(txn, job, err))
+		return false;
+	if ((kind == EVENT_SUBMITTED || kind == EVENT_ALTERED) && !job_is_task(job) &&
+	    !successors_note(txn, job, err))
 		return false;
 	journal_note(txn, "job %s %s: %s", job_label(txn->arena, job, ""), event_names[kind], text);
 	if (letter_is_due(job, kind) && !outbox_post(txn, job, kind, err))

@@ -1,12 +1,13 @@
 #include "spool/jobs.h"
 
+#include "spool/papers.h"
 #include "spool/table.h"
 
 /* How much of a key counts. */
-enum { BY_NUMBER = 8, BY_TASK = 12, BY_REVISION = 16 };
+enum { BY_NUMBER = 8, BY_TASK = 12 };
 
 struct key {
-	char bytes[BY_REVISION];
+	char bytes[2 * BY_NUMBER];
 };
 
 struct counter {
@@ -22,17 +23,17 @@ SCHEMA(counter, VALUE(1, counter, last));
 SCHEMA(dated_job, VALUE(1, dated_job, date), VALUE(2, dated_job, number),
        VALUE(3, dated_job, is_array));
 
-static struct bytes spell_key(struct key *key, struct job_id id, int64_t revision, size_t size)
+static struct bytes spell_key(struct key *key, struct job_id id, size_t size)
 {
 	put_big_endian(key->bytes, BY_NUMBER, id.number);
 	put_big_endian(key->bytes + BY_NUMBER, BY_TASK - BY_NUMBER, id.index - NO_INDEX);
-	put_big_endian(key->bytes + BY_TASK, BY_REVISION - BY_TASK, revision);
+
 	return (struct bytes){ key->bytes, size };
 }
 
-#define TASK_KEY(id) spell_key(&(struct key){ 0 }, id, 0, BY_TASK)
+#define TASK_KEY(id) spell_key(&(struct key){ 0 }, id, BY_TASK)
 #define NUMBER_KEY(number) \
-	spell_key(&(struct key){ 0 }, (struct job_id){ number, NO_INDEX }, 0, BY_NUMBER)
+	spell_key(&(struct key){ 0 }, (struct job_id){ number, NO_INDEX }, BY_NUMBER)
 
 static struct bytes ending_key(struct key *key, const struct job *job)
 {
@@ -84,10 +85,24 @@ bool jobs_live(struct txn *txn, int64_t number, struct job_list *jobs, struct er
 			  &job_schema, jobs, err);
 }
 
-bool jobs_finished(struct txn *txn, int64_t number, struct job_list *jobs, struct error *err)
+bool jobs_borrow(struct txn *txn, int64_t number, bool finished, struct loan_list *loans,
+		 struct error *err)
 {
-	return table_scan(txn, TABLE_DONE, number == EVERY_JOB ? ALL_KEYS : NUMBER_KEY(number),
-			  &job_schema, jobs, err);
+	return table_borrow(txn, finished ? TABLE_DONE : TABLE_LIVE,
+			    number == EVERY_JOB ? ALL_KEYS : NUMBER_KEY(number), loans, err);
+}
+
+int job_loans_compare(const void *a, const void *b)
+{
+	return memcmp(((const struct loan *)a)->key.data, ((const struct loan *)b)->key.data,
+		      BY_TASK);
+}
+
+bool job_loan_is_task(const struct loan *loan)
+{
+	static const char no_index[BY_TASK - BY_NUMBER];
+
+	return memcmp(loan->key.data + BY_NUMBER, no_index, sizeof no_index) != 0;
 }
 
 bool jobs_placed(struct txn *txn, struct job_list *jobs, struct error *err)
@@ -117,7 +132,7 @@ static bool index_slots(struct txn *txn, const struct job *job, struct error *er
 		return false;
 	if (was_placed == job_is_placed(job))
 		return true;
-	return was_placed ? table_delete(txn, TABLE_PLACED, TASK_KEY(job->id), err) :
+	return was_placed ? table_remove(txn, TABLE_PLACED, TASK_KEY(job->id), err) :
 			    table_put(txn, TABLE_PLACED, TASK_KEY(job->id), &job_id_schema,
 				      &job->id, err);
 }
@@ -147,10 +162,10 @@ bool job_store(struct txn *txn, const struct job *job, struct error *err)
 	if (job->state != JOB_FINISHED)
 		return table_put(txn, TABLE_LIVE, TASK_KEY(job->id), &job_schema, job, err);
 	return table_put(txn, TABLE_DONE, TASK_KEY(job->id), &job_schema, job, err) &&
-	       table_delete(txn, TABLE_LIVE, TASK_KEY(job->id), err) &&
+	       table_remove(txn, TABLE_LIVE, TASK_KEY(job->id), err) &&
 	       (!job_is_array(job) || note_span(txn, job, err)) &&
 	       (job_is_task(job) ||
-		(table_delete(txn, TABLE_SCRIPTS, NUMBER_KEY(job->id.number), err) &&
+		(script_remove(txn, job->id.number, err) &&
 		 table_put(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, job),
 			   &dated_job_schema,
 			   &(struct dated_job){ job->ended, job->id.number, job_is_array(job) },
@@ -187,9 +202,8 @@ static bool forget_token(struct txn *txn, int64_t number, struct error *err)
 	bool found = false;
 
 	txn->arena = &scratch;
-	bool ok = table_get(txn, TABLE_DETAILS, NUMBER_KEY(number), &job_detail_schema, &detail,
-			    &found, err);
-	if (ok && found && *detail.token)
+	bool ok = detail_load(txn, number, &detail, err);
+	if (ok && *detail.token)
 		ok = job_find(txn, (struct job_id){ number, NO_INDEX }, &job, &found, err) &&
 		     (!found || table_delete(txn, TABLE_TOKENS,
 					     token_key(txn, job.owner, detail.token), err)) &&
@@ -205,9 +219,8 @@ bool job_purge(struct txn *txn, int64_t number, int64_t ended, struct error *err
 
 	return forget_token(txn, number, err) &&
 	       table_delete(txn, TABLE_DONE, NUMBER_KEY(number), err) &&
-	       table_delete(txn, TABLE_DETAILS, NUMBER_KEY(number), err) &&
-	       table_delete(txn, TABLE_EVENTS, NUMBER_KEY(number), err) &&
-	       table_delete(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, &job), err);
+	       papers_remove(txn, number, err) &&
+	       table_remove(txn, TABLE_ENDINGS, ending_key(&(struct key){ 0 }, &job), err);
 }
 
 bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended, struct error *err)
@@ -220,19 +233,19 @@ bool jobs_oldest_finished(struct txn *txn, int64_t *number, int64_t *ended, stru
 	return ok;
 }
 
-static bool add_ended(struct txn *txn, void *record, void *jobs, bool *stop, struct error *err)
+static bool add_ended(struct txn *txn, void *record, void *loans, bool *stop, struct error *err)
 {
 	const struct job_id id = { ((const struct dated_job *)record)->number, NO_INDEX };
 
 	*stop = false;
-	return table_scan(txn, TABLE_DONE, TASK_KEY(id), &job_schema, jobs, err);
+	return table_borrow(txn, TABLE_DONE, TASK_KEY(id), loans, err);
 }
 
-bool jobs_ended_since(struct txn *txn, int64_t since, struct job_list *jobs, struct error *err)
+bool jobs_borrow_ended(struct txn *txn, int64_t since, struct loan_list *loans, struct error *err)
 {
 	return table_walk(txn, TABLE_ENDINGS,
 			  ending_key(&(struct key){ 0 }, &(struct job){ .ended = MAX(since, 0) }),
-			  &dated_job_schema, add_ended, jobs, err);
+			  &dated_job_schema, add_ended, loans, err);
 }
 
 struct history_walk {
@@ -327,47 +340,4 @@ bool jobs_walk_tasks(struct txn *txn, int64_t number, history_visitor *visit, vo
 
 	arena_free(&walk.scratch);
 	return ok;
-}
-
-static bool load_part(struct txn *txn, enum table table, int64_t number,
-		      const struct schema *schema, void *record, struct error *err)
-{
-	bool found;
-
-	return table_get(txn, table, NUMBER_KEY(number), schema, record, &found, err) &&
-	       store_ok(txn, found ? MDB_SUCCESS : MDB_NOTFOUND, err);
-}
-
-bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail, struct error *err)
-{
-	return load_part(txn, TABLE_DETAILS, number, &job_detail_schema, detail, err);
-}
-
-bool detail_store(struct txn *txn, int64_t number, const struct job_detail *detail,
-		  struct error *err)
-{
-	return table_put(txn, TABLE_DETAILS, NUMBER_KEY(number), &job_detail_schema, detail, err);
-}
-
-bool script_load(struct txn *txn, int64_t number, struct bytes *script, struct error *err)
-{
-	return load_part(txn, TABLE_SCRIPTS, number, NULL, script, err);
-}
-
-bool script_store(struct txn *txn, int64_t number, struct bytes script, struct error *err)
-{
-	return table_put(txn, TABLE_SCRIPTS, NUMBER_KEY(number), NULL, &script, err);
-}
-
-bool event_store(struct txn *txn, const struct event *event, int64_t revision, struct error *err)
-{
-	struct key key;
-
-	return table_put(txn, TABLE_EVENTS, spell_key(&key, event->job, revision, BY_REVISION),
-			 &event_schema, event, err);
-}
-
-bool events_of(struct txn *txn, struct job_id id, struct event_list *events, struct error *err)
-{
-	return table_scan(txn, TABLE_EVENTS, TASK_KEY(id), &event_schema, events, err);
 }

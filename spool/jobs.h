@@ -15,16 +15,21 @@ MUST_CHECK bool jobs_set_last_number(struct txn *txn, int64_t number, struct err
 MUST_CHECK bool job_find(struct txn *txn, struct job_id id, struct job *job, bool *found,
 			 struct error *err);
 
-/* Each appends the records of one job number, or of EVERY_JOB. */
+/* Appends the records of one job number, or of EVERY_JOB. */
 MUST_CHECK bool jobs_live(struct txn *txn, int64_t number, struct job_list *jobs,
 			  struct error *err);
-MUST_CHECK bool jobs_finished(struct txn *txn, int64_t number, struct job_list *jobs,
-			      struct error *err);
+
 MUST_CHECK bool jobs_placed(struct txn *txn, struct job_list *jobs, struct error *err);
 
-/* Appends the jobs and arrays, but no tasks, that ended at `since` or later, in that order. */
-MUST_CHECK bool jobs_ended_since(struct txn *txn, int64_t since, struct job_list *jobs,
-				 struct error *err);
+/* For listings of any length: likewise the live records or the finished, left as they are stored.
+ */
+MUST_CHECK bool jobs_borrow(struct txn *txn, int64_t number, bool finished, struct loan_list *loans,
+			    struct error *err);
+/* The jobs and arrays, but no tasks, that ended at `since` or later, in that order. */
+MUST_CHECK bool jobs_borrow_ended(struct txn *txn, int64_t since, struct loan_list *loans,
+				  struct error *err);
+int job_loans_compare(const void *a, const void *b);
+bool job_loan_is_task(const struct loan *loan);
 
 /* Stores a job whose state has not changed. For one that has, see change.h. */
 MUST_CHECK bool job_store(struct txn *txn, const struct job *job, struct error *err);
@@ -53,24 +58,10 @@ MUST_CHECK bool jobs_walk_finished(struct txn *txn, int64_t since, int64_t until
 MUST_CHECK bool jobs_walk_tasks(struct txn *txn, int64_t number, history_visitor *visit,
 				void *context, struct error *err);
 
-MUST_CHECK bool detail_load(struct txn *txn, int64_t number, struct job_detail *detail,
-			    struct error *err);
-MUST_CHECK bool detail_store(struct txn *txn, int64_t number, const struct job_detail *detail,
-			     struct error *err);
-MUST_CHECK bool script_load(struct txn *txn, int64_t number, struct bytes *script,
-			    struct error *err);
-MUST_CHECK bool script_store(struct txn *txn, int64_t number, struct bytes script,
-			     struct error *err);
-
 /* The job that this owner has submitted with that token, if any. job_purge forgets it. */
 MUST_CHECK bool token_find(struct txn *txn, const char *owner, const char *token, struct job_id *id,
 			   bool *found, struct error *err);
 MUST_CHECK bool token_store(struct txn *txn, const struct job *job, const char *token,
 			    struct error *err);
-
-MUST_CHECK bool event_store(struct txn *txn, const struct event *event, int64_t revision,
-			    struct error *err);
-MUST_CHECK bool events_of(struct txn *txn, struct job_id id, struct event_list *events,
-			  struct error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "spool/outbox.h"
 
 #include "spool/jobs.h"
+#include "spool/papers.h"
 #include "spool/table.h"
 
 #include <endian.h>

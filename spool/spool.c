@@ -19,8 +19,7 @@ enum { LOCK_WRITE, LOCK_OPEN };
 const char *const table_names[TABLE_COUNT] = {
 	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",
 	[TABLE_DONE] = "done",	     [TABLE_PLACED] = "placed",
-	[TABLE_DETAILS] = "details", [TABLE_SCRIPTS] = "scripts",
-	[TABLE_EVENTS] = "events",   [TABLE_NODES] = "nodes",
+	[TABLE_PAPERS] = "papers",   [TABLE_NODES] = "nodes",
 	[TABLE_USAGE] = "usage",     [TABLE_ENDINGS] = "endings",
 	[TABLE_TOKENS] = "tokens",   [TABLE_OUTBOX] = "outbox",
 	[TABLE_GRANTS] = "grants",   [TABLE_RESERVATIONS] = "reservations",

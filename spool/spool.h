@@ -41,6 +41,12 @@ struct txn {
 	bool changed; /* the store */
 };
 
+/* A record as it is encoded, in the store itself: it lasts until the transaction writes or ends. */
+struct loan {
+	struct bytes key, record;
+};
+struct loan_list LIST_OF(struct loan);
+
 typedef bool transaction_fn(struct txn *txn, void *context, struct error *err);
 
 struct spool_options {

@@ -161,6 +161,22 @@ bool table_scan(struct txn *txn, enum table table, struct bytes prefix, const st
 	return ok;
 }
 
+bool table_borrow(struct txn *txn, enum table table, struct bytes prefix, struct loan_list *loans,
+		  struct error *err)
+{
+	struct route route = { prefix, prefix };
+
+	if (!STORE_OK(txn, route_open(txn, table, &route), err))
+		return false;
+	bool ok = list_reserve(txn->arena, loans, prefix.size ? 0 : route.total);
+	while (ok && route_next(txn, &route, &ok, err))
+		list_add(txn->arena, loans,
+			 (struct loan){ { route.key.mv_data, route.key.mv_size },
+					{ route.value.mv_data, route.value.mv_size - SUM_SIZE } });
+	mdb_cursor_close(route.cursor);
+	return arena_check(txn->arena, err) && ok;
+}
+
 bool table_walk(struct txn *txn, enum table table, struct bytes from, const struct schema *schema,
 		record_visitor *visit, void *context, struct error *err)
 {
@@ -199,6 +215,16 @@ void put_big_endian(char *at, size_t size, int64_t value)
 {
 	for (uint64_t rest = (uint64_t)value; size--; rest >>= 8)
 		at[size] = (char)rest;
+}
+
+bool table_remove(struct txn *txn, enum table table, struct bytes key, struct error *err)
+{
+	MDB_val name = lend(key);
+	int code =
+		IN_STORE(txn->spool, mdb_del(txn->handle, txn->spool->tables[table], &name, NULL));
+
+	txn->changed |= code == MDB_SUCCESS;
+	return code == MDB_NOTFOUND || store_ok(txn, code, err);
 }
 
 bool table_delete(struct txn *txn, enum table table, struct bytes prefix, struct error *err)

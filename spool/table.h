@@ -16,9 +16,7 @@ enum table {
 	TABLE_LIVE,    /* number, index -> job that has not finished */
 	TABLE_DONE,    /* number, index -> job that has */
 	TABLE_PLACED,  /* number, index -> job_id: the live jobs that hold slots */
-	TABLE_DETAILS, /* number -> job_detail */
-	TABLE_SCRIPTS, /* number -> script, until the job finishes */
-	TABLE_EVENTS,  /* number, index, revision -> event */
+	TABLE_PAPERS,  /* number, kind ... -> what a pass does not read; see papers.c */
 	TABLE_NODES,   /* name -> node_record */
 	TABLE_USAGE,   /* project, NUL, user -> usage */
 	TABLE_ENDINGS, /* date, number -> the same two: finished jobs, oldest first */
@@ -88,6 +86,10 @@ MUST_CHECK bool table_first(struct txn *txn, enum table table, const struct sche
 MUST_CHECK bool table_scan(struct txn *txn, enum table table, struct bytes prefix,
 			   const struct schema *schema, void *list, struct error *err);
 
+/* Like table_scan, but copies and decodes nothing. */
+MUST_CHECK bool table_borrow(struct txn *txn, enum table table, struct bytes prefix,
+			     struct loan_list *loans, struct error *err);
+
 /*
  * Visits each record in turn, from the first key that is not below `from`, until `*stop` is set.
  * What is decoded lasts for that call only, so the memory does not grow with the table.
@@ -107,6 +109,9 @@ MUST_CHECK bool table_each_stored(struct txn *txn, enum table table, stored_visi
 /* Fills `size` bytes of a key. */
 void put_big_endian(char *at, size_t size, int64_t value);
 
+/* The record with that key, and all whose keys start with that prefix. There need be none. */
+MUST_CHECK bool table_remove(struct txn *txn, enum table table, struct bytes key,
+			     struct error *err);
 MUST_CHECK bool table_delete(struct txn *txn, enum table table, struct bytes prefix,
 			     struct error *err);
 

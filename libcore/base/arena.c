@@ -204,3 +204,15 @@ bool list_make_room(struct arena *arena, void *list, size_t item_size, size_t mo
 	memcpy(list, &grown, sizeof grown);
 	return true;
 }
+
+/* Long lists mostly are in order already, and qsort would take as long as ever. */
+void list_put_in_order(void *items, size_t count, size_t size,
+		       int (*compare)(const void *, const void *))
+{
+	for (size_t i = 1; i < count; i++) {
+		if (compare((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
+			qsort(items, count, size, compare);
+			return;
+		}
+	}
+}

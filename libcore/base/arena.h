@@ -48,6 +48,8 @@ struct text_list LIST_OF(const char *);
 struct int_list LIST_OF(int64_t);
 
 MUST_CHECK bool list_make_room(struct arena *arena, void *list, size_t item_size, size_t more);
+void list_put_in_order(void *items, size_t count, size_t size,
+		       int (*compare)(const void *, const void *));
 
 #define list_reserve(arena, list, more) \
 	((list)->n + (more) <= (list)->room || \
@@ -57,7 +59,7 @@ MUST_CHECK bool list_make_room(struct arena *arena, void *list, size_t item_size
 		 (void)((list)->at[(list)->n] = (__VA_ARGS__), (list)->n++) : \
 		 (void)0)
 #define list_sort(list, compare) \
-	((list)->n > 1 ? qsort((list)->at, (list)->n, sizeof *(list)->at, compare) : (void)0)
+	list_put_in_order((list)->at, (list)->n, sizeof *(list)->at, compare)
 
 /* Declares `item`, a pointer to each element in turn. The list must not grow meanwhile. */
 #define list_each(item, list) \

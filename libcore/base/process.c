@@ -17,6 +17,7 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,6 +34,12 @@ static char **to_array(struct arena *arena, const struct text_list *list)
 
 static bool shed_descriptors(bool at_once, struct error *err)
 {
+#if defined SYS_close_range && defined CLOSE_RANGE_CLOEXEC
+	/* Much quicker, since Linux 5.11. */
+	if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, at_once ? 0 : CLOSE_RANGE_CLOEXEC) ==
+	    0)
+		return true;
+#endif
 	DIR *folder = opendir("/proc/self/fd");
 
 	if (!folder)

@@ -18,6 +18,7 @@ struct cycle {
 	struct spool *spool;
 	struct config config;
 	struct link_list links;
+	int64_t all_reasons_at; /* on the boot clock: when a long line's may next be rewritten */
 	void (*complain)(const char *line); /* optional */
 };
 

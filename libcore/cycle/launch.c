@@ -8,6 +8,7 @@
 #include "libcore/dialect/torque/launch.h"
 #include "libcore/model/visit.h"
 #include "spool/jobs.h"
+#include "spool/papers.h"
 #include "spool/site.h"
 
 static dialect_launch_fn *const prepare_launch[DIALECT_COUNT] = {

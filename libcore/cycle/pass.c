@@ -16,6 +16,13 @@
 /* So many old jobs are removed in one transaction, and then others get their turn. */
 #define PRUNE_BATCH 1000
 
+/*
+ * A core that comes free changes the reason of every job in a long line. When more than so many
+ * change, those that have no estimate are brought up to date only so often.
+ */
+#define REASONS_AT_ONCE 500
+#define ALL_REASONS_EVERY_MS (5 * SECOND_MS)
+
 struct pass {
 	struct cycle *cycle;
 	struct world world;
@@ -28,7 +35,7 @@ struct pass {
 	struct plan plan;
 	struct assignment_list starts;
 	struct aftermath *aftermath;
-	bool store_reasons;
+	bool store_reasons, skip_routine;
 };
 
 static bool load_world(struct txn *txn, void *context, struct error *err)
@@ -182,6 +189,32 @@ static bool same_promise(const struct promise *a, const struct promise *b)
 	return same;
 }
 
+enum reason_change { UNCHANGED, ROUTINE, URGENT };
+
+static enum reason_change reason_change(const struct pass *pass, size_t i)
+{
+	const struct wait *old = &pass->world.jobs.at[i].wait, *new = &pass->aftermath[i].wait;
+
+	if (!pass->store_reasons || !pass->aftermath[i].is_waiting || same_wait(old, new))
+		return UNCHANGED;
+	return old->cause == WAIT_UNSEEN || old->estimate || new->estimate ? URGENT : ROUTINE;
+}
+
+static void ration_reasons(struct pass *pass, struct outlook *outlook)
+{
+	int64_t *due = &pass->cycle->all_reasons_at, routine = 0;
+
+	for (size_t i = 0; i < pass->world.jobs.n; i++)
+		routine += reason_change(pass, i) == ROUTINE;
+	if (routine <= REASONS_AT_ONCE)
+		return;
+	pass->skip_routine = clock_boot_ms() < *due;
+	if (pass->skip_routine)
+		outlook->again_at = MIN(outlook->again_at, *due);
+	else
+		*due = clock_boot_ms() + ALL_REASONS_EVERY_MS;
+}
+
 /* An array that has just started has lost its reason, whatever it was. */
 static bool is_news(const struct pass *pass, size_t i, bool just_started)
 {
@@ -189,7 +222,8 @@ static bool is_news(const struct pass *pass, size_t i, bool just_started)
 	const struct job *old = &pass->world.jobs.at[i];
 
 	return new->is_waiting &&
-	       (just_started || (pass->store_reasons && !same_wait(&old->wait, &new->wait)) ||
+	       (just_started ||
+		reason_change(pass, i) > (pass->skip_routine ? ROUTINE : UNCHANGED) ||
 		!same_promise(&old->promise, &new->promise) ||
 		old->age.paused_at != new->age.paused_at || old->bypassed != new->bypassed);
 }
@@ -320,6 +354,7 @@ bool cycle_pass(struct cycle *cycle, struct outlook *outlook, struct error *err)
 		return false;
 	dial_nodes(cycle, &pass.records, &pass.plan, outlook);
 	pass.store_reasons = !outlook->settled_at;
+	ration_reasons(&pass, outlook);
 	if (has_news(&pass) && !spool_write(cycle->spool, scratch, commit, &pass, err))
 		return false;
 	/* No job waits for a statistic; the next pass tries again. */

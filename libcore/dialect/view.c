@@ -3,16 +3,21 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 
-#define JOBS_BETWEEN_FLUSHES 256
 #define FLUSH_SIZE ((size_t)(64 * KIB))
+
+struct source {
+	const struct job_list *jobs;
+	struct bytes pack;
+	size_t taken; /* of the jobs */
+};
 
 struct walk {
 	struct sink *sink;
 	job_show_fn *show;
 	void *context;
-	struct arena scratch;
+	struct source source;
+	struct arena scratch, job_memory, task_memory;
 	struct job_view view;
-	size_t shown;
 };
 
 bool sink_flush(struct sink *sink, struct error *err)
@@ -36,27 +41,39 @@ static bool show_one(struct walk *walk, const struct job *job, struct error *err
 	walk->view.job = job;
 	walk->show(&walk->scratch, &walk->view, walk->context);
 	walk->view.job = NULL;
-	if (!arena_check(&walk->scratch, err))
-		return false;
-	if (++walk->shown % JOBS_BETWEEN_FLUSHES && walk->sink->text.size < (size_t)MIB)
-		return true;
-	arena_free(&walk->scratch);
-	return sink_flush(walk->sink, err);
+	return sink_settle(walk->sink, &walk->scratch, err);
 }
 
-/* Moves `next` past the records that belong to the array. */
-static bool show_tasks(struct walk *walk, const struct job_list *jobs, const struct job *array,
-		       size_t *next, struct error *err)
+static bool has_more(const struct source *source)
+{
+	return source->taken < source->jobs->n || source->pack.size;
+}
+
+/* A packed job lasts until `memory` is used for another. */
+static bool take(struct source *source, struct arena *memory, struct job *job, struct error *err)
+{
+	if (source->taken < source->jobs->n) {
+		*job = source->jobs->at[source->taken++];
+		return true;
+	}
+	arena_reuse(memory);
+	return job_unpack(memory, &source->pack, job, err);
+}
+
+/* Moves the source past the records that belong to the array. */
+static bool show_tasks(struct walk *walk, const struct job *array, struct error *err)
 {
 	const struct indices *all = &array->array.all;
-	bool ok = true;
+	struct source ahead = walk->source;
+	struct job next = { 0 };
+	bool ok = !has_more(&ahead) || take(&ahead, &walk->task_memory, &next, err);
 
 	for (int64_t index = indices_after(all, NO_INDEX); ok && index != NO_INDEX;
 	     index = indices_after(all, index)) {
-		if (*next < jobs->n &&
-		    job_id_compare(jobs->at[*next].id,
-				   (struct job_id){ array->id.number, index }) == 0) {
-			ok = show_one(walk, &jobs->at[(*next)++], err);
+		if (job_id_compare(next.id, (struct job_id){ array->id.number, index }) == 0) {
+			walk->source = ahead;
+			ok = show_one(walk, &next, err) &&
+			     (!has_more(&ahead) || take(&ahead, &walk->task_memory, &next, err));
 		} else {
 			struct job task = job_task_of(array, index);
 
@@ -69,23 +86,27 @@ static bool show_tasks(struct walk *walk, const struct job_list *jobs, const str
 bool view_each(const struct reply *reply, bool tasks, struct sink *sink, job_show_fn *show,
 	       void *context, struct error *err)
 {
-	struct walk walk = {
-		.sink = sink, .show = show, .context = context, .view.server = reply->server
-	};
+	struct walk walk = { sink,
+			     show,
+			     context,
+			     { &reply->jobs, reply->packed_jobs },
+			     .view.server = reply->server };
 	size_t details = 0;
 	int64_t number = 0;
+	struct job job;
 	bool ok = true;
 
-	for (size_t next = 0; ok && next < reply->jobs.n;) {
-		const struct job *job = &reply->jobs.at[next++];
-
-		if (job->id.number != number && details < reply->details.n)
+	while (ok && has_more(&walk.source) &&
+	       (ok = take(&walk.source, &walk.job_memory, &job, err))) {
+		if (job.id.number != number && details < reply->details.n)
 			walk.view.detail = &reply->details.at[details++];
-		number = job->id.number;
-		ok = show_one(&walk, job, err) &&
-		     (!tasks || show_tasks(&walk, &reply->jobs, job, &next, err));
+		number = job.id.number;
+		ok = show_one(&walk, &job, err) &&
+		     (!tasks || !job_is_array(&job) || show_tasks(&walk, &job, err));
 	}
 	arena_free(&walk.scratch);
+	arena_free(&walk.job_memory);
+	arena_free(&walk.task_memory);
 	return ok;
 }
 

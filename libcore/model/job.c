@@ -185,13 +185,17 @@ struct job job_task_of(const struct job *array, int64_t index)
 
 const char *job_id_format(struct arena *arena, struct job_id id, bool is_array, const char *server)
 {
-	const char *dot = *server ? "." : "";
+	struct buf text = { .arena = arena };
 
-	if (id.index != NO_INDEX)
-		return arena_printf(arena, "%" PRId64 "[%" PRId64 "]%s%s", id.number, id.index, dot,
-				    server);
-	return arena_printf(arena, "%" PRId64 "%s%s%s", id.number, is_array ? "[]" : "", dot,
-			    server);
+	buf_puts(&text, format_integer(arena, id.number));
+	if (is_array || id.index != NO_INDEX) {
+		buf_char(&text, '[');
+		buf_puts(&text, id.index != NO_INDEX ? format_integer(arena, id.index) : "");
+		buf_char(&text, ']');
+	}
+	if (*server)
+		buf_join(&text, ".", server);
+	return buf_text(&text);
 }
 
 const char *job_label(struct arena *arena, const struct job *job, const char *server)

@@ -77,4 +77,29 @@ SCHEMA(reply, VALUE(1, reply, server), VALUE(2, reply, now), RECORDS(3, reply, f
        RECORD(27, reply, history, history), RECORD(30, reply, summary, machine_summary),
        VALUES(31, reply, changed), RECORDS(50, reply, successions, succession),
        RECORD(32, reply, gaussian, gaussian_site), RECORD(33, reply, fit, fit),
-       RECORD(40, reply, house, house), CHOICE(34, reply, dialect, DIALECT_COUNT));
+       RECORD(40, reply, house, house), CHOICE(34, reply, dialect, DIALECT_COUNT),
+       VALUE(35, reply, packed_jobs));
+
+bool job_unpack(struct arena *arena, struct bytes *pack, struct job *job, struct error *err)
+{
+	struct bytes record;
+
+	return codec_unpack(pack, &record) ?
+		       codec_decode(arena, &job_schema, record, job, err) :
+		       fail(err, ERROR_SYSTEM, "the list of jobs is cut short; try again");
+}
+
+bool reply_unpack(struct arena *arena, struct reply *reply, struct error *err)
+{
+	struct bytes rest = reply->packed_jobs, record;
+	size_t count = 1;
+
+	while (codec_unpack(&rest, &record))
+		count++;
+	if (reply->packed_jobs.size && !list_reserve(arena, &reply->jobs, count))
+		return out_of_memory(err);
+	while (reply->packed_jobs.size)
+		if (!job_unpack(arena, &reply->packed_jobs, &reply->jobs.at[reply->jobs.n++], err))
+			return false;
+	return true;
+}

@@ -144,6 +144,7 @@ struct request {
 	bool tasks, details;  /* list the tasks of arrays; send each job's detail */
 	bool live_tasks_only; /* of those, leave out the finished */
 	bool successions;     /* with details, say which jobs wait for each */
+	bool leave_packed;    /* for client_call: the caller takes the jobs through view_each */
 	bool force;
 	int64_t holds, signal;
 	struct marking marking;
@@ -220,6 +221,8 @@ struct reply {
 
 	/* With `tasks`, an array is followed by those of its tasks that have records. */
 	struct job_list jobs;
+	struct bytes
+		packed_jobs; /* in their place, from a listing that names none; see codec_pack */
 	struct job_detail_list details; /* none, or one for each run of jobs with the same number */
 	struct succession_list successions; /* if asked: from those jobs, ascending */
 	struct slot_list would_start; /* a dry run: where the job would start now, if it would */
@@ -254,6 +257,13 @@ static inline bool request_submits(const struct request *request)
 {
 	return request->kind == REQUEST_SUBMIT || request->kind == REQUEST_RESUBMIT;
 }
+
+/* Moves the packed jobs to the end of the others. */
+MUST_CHECK bool reply_unpack(struct arena *arena, struct reply *reply, struct error *err);
+
+/* Takes the first off a pack that is not empty. */
+MUST_CHECK bool job_unpack(struct arena *arena, struct bytes *pack, struct job *job,
+			   struct error *err);
 
 extern const struct schema submission_schema, request_schema, reply_schema;
 

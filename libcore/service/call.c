@@ -35,26 +35,35 @@ bool call_check_time(const struct call *call, struct error *err)
 		    WRITE_PATIENCE_S);
 }
 
-/* A request that changes jobs keeps none of them, so each is given memory of its own. */
-static bool visit_job(struct txn *txn, struct call *call, struct job_id id, visitor_fn *visit,
-		      struct error *err)
-{
-	struct arena scratch = { 0 }, *lasting = txn->arena;
-	struct job job;
-	bool found;
+struct tour {
+	struct txn *txn;
+	struct call *call;
+	visitor_fn *visit;
+	/* A request that changes jobs keeps none of them, so their memory is used again. */
+	struct arena *lasting, whole_memory, task_memory;
+};
 
-	txn->arena = call->writes ? &scratch : lasting;
-	bool ok = call_check_time(call, err) && job_find(txn, id, &job, &found, err);
-	if (ok && found && !visit(txn, call, &job, err)) {
-		ok = err->kind != ERROR_SYSTEM;
-		if (ok)
-			call_add_failure(call, job_label(txn->arena, &job, call->reply.server),
-					 err);
-	}
-	ok = ok && arena_check(&scratch, err);
-	txn->arena = lasting;
-	arena_free(&scratch);
-	return ok;
+static bool find_job(struct tour *tour, struct job_id id, struct job *job, bool *found,
+		     struct error *err)
+{
+	struct arena *memory = id.index == NO_INDEX ? &tour->whole_memory : &tour->task_memory;
+
+	if (!arena_check(memory, err))
+		return false;
+	arena_reuse(memory);
+	tour->txn->arena = tour->call->writes ? memory : tour->lasting;
+	return call_check_time(tour->call, err) && job_find(tour->txn, id, job, found, err);
+}
+
+static bool visit_job(struct tour *tour, struct job *job, struct error *err)
+{
+	if (tour->visit(tour->txn, tour->call, job, err))
+		return true;
+	if (err->kind == ERROR_SYSTEM)
+		return false;
+	call_add_failure(tour->call, job_label(tour->txn->arena, job, tour->call->reply.server),
+			 err);
+	return true;
 }
 
 /* Each task costs a look at all the ranges of its array, during which others may be waiting. */
@@ -68,50 +77,46 @@ static bool afford(struct call *call, const struct job *whole, struct error *err
 		    whole->id.number);
 }
 
-static bool visit_reference(struct txn *txn, struct call *call,
-			    const struct job_reference *reference, struct arena *scratch,
-			    visitor_fn *visit, struct error *err)
+static bool visit_reference(struct tour *tour, const struct job_reference *reference,
+			    struct error *err)
 {
-	struct arena *lasting = txn->arena;
-	struct job whole;
+	struct call *call = tour->call;
+	struct job whole, task;
 	bool found, any = false;
 
-	txn->arena = scratch;
-	bool ok =
-		job_find(txn, (struct job_id){ reference->number, NO_INDEX }, &whole, &found, err);
-	txn->arena = lasting;
-	if (!ok)
+	if (!find_job(tour, (struct job_id){ reference->number, NO_INDEX }, &whole, &found, err))
 		return false;
 	if (found && reference->first == NO_INDEX &&
 	    (job_is_array(&whole) || !reference->has_brackets))
-		return visit_job(txn, call, whole.id, visit, err);
+		return visit_job(tour, &whole, err);
 
 	int64_t index = found ? indices_after(&whole.array.all, reference->first - 1) : NO_INDEX;
 	for (; index != NO_INDEX && index <= reference->last;
 	     index = indices_after(&whole.array.all, index)) {
 		any = true;
 		if (!afford(call, &whole, err) ||
-		    !visit_job(txn, call, (struct job_id){ reference->number, index }, visit, err))
+		    !find_job(tour, (struct job_id){ reference->number, index }, &task, &found,
+			      err) ||
+		    (found && !visit_job(tour, &task, err)))
 			return false;
 	}
 	if (!any)
 		add_unknown(call,
-			    job_id_format(txn->arena,
+			    job_id_format(tour->lasting,
 					  (struct job_id){ reference->number, reference->first },
 					  reference->has_brackets, call->reply.server));
 	return true;
 }
 
-bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit, struct error *err)
+static bool visit_names(struct tour *tour, struct error *err)
 {
+	struct call *call = tour->call;
 	int64_t named = 0;
-
-	call->ranges_seen = 0;
 
 	list_each (name, &call->request.names) {
 		struct job_reference reference;
 
-		if (!job_reference_parse(txn->arena, *name, &reference) ||
+		if (!job_reference_parse(tour->lasting, *name, &reference) ||
 		    !job_reference_is_for(&reference, call->reply.server)) {
 			add_unknown(call, *name);
 			continue;
@@ -122,13 +127,22 @@ bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit, str
 				    "that names more than %d jobs and tasks; name a whole array, "
 				    "like %" PRId64 "[]",
 				    SELECTION_LIMIT, reference.number);
-		struct arena scratch = { 0 };
-		bool ok = visit_reference(txn, call, &reference, &scratch, visit, err);
-		arena_free(&scratch);
-		if (!ok)
+		if (!visit_reference(tour, &reference, err))
 			return false;
 	}
-	return true;
+	return arena_check(&tour->whole_memory, err) && arena_check(&tour->task_memory, err);
+}
+
+bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit, struct error *err)
+{
+	struct tour tour = { txn, call, visit, txn->arena };
+
+	call->ranges_seen = 0;
+	bool ok = visit_names(&tour, err);
+	txn->arena = tour.lasting;
+	arena_free(&tour.whole_memory);
+	arena_free(&tour.task_memory);
+	return ok;
 }
 
 static int by_name(const void *a, const void *b)

@@ -6,6 +6,7 @@
 #include "libcore/base/account.h"
 #include "libcore/config/instance.h"
 #include "libcore/policy/situation.h"
+#include "libcore/service/wake.h"
 #include "spool/spool.h"
 
 /* How long a user of a shared instance may hold the spool's lock. */
@@ -30,6 +31,7 @@ struct call {
 	int64_t ranges_seen;
 	size_t text_kept; /* bytes, in a reply of history */
 	struct int_list to_purge;
+	struct scheduler_need need; /* of the jobs in the reply */
 };
 
 /* A handler that fails undoes the whole request. To fail for one name only, it adds a failure. */

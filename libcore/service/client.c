@@ -113,11 +113,9 @@ static bool ask_gate(struct arena *arena, const struct instance *instance, struc
 		    cure);
 }
 
-bool client_call(struct client *client, struct arena *arena, const struct request *request,
-		 struct reply *reply, struct error *err)
+static bool ask(struct client *client, struct arena *arena, const struct request *request,
+		struct reply *reply, struct error *err)
 {
-	if (!client_open(client, err))
-		return false;
 	if (client->service.instance.kind == INSTANCE_PERSONAL)
 		return ask_in_process(client, arena, request, reply, err);
 
@@ -129,6 +127,13 @@ bool client_call(struct client *client, struct arena *arena, const struct reques
 	if (ok && client->service.instance.kind == INSTANCE_REMOTE && !reply->refused)
 		usual_dialect_remember(arena, reply->dialect);
 	return ok;
+}
+
+bool client_call(struct client *client, struct arena *arena, const struct request *request,
+		 struct reply *reply, struct error *err)
+{
+	return client_open(client, err) && ask(client, arena, request, reply, err) &&
+	       (request->leave_packed || reply_unpack(arena, reply, err));
 }
 
 bool client_follow(struct client *client, struct arena *arena, const char *id, bool until_door,

@@ -6,6 +6,7 @@
 #include "spool/change.h"
 #include "spool/depend.h"
 #include "spool/jobs.h"
+#include "spool/papers.h"
 #include "spool/site.h"
 
 #include <signal.h>

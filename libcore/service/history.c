@@ -3,6 +3,7 @@
 #include "libcore/model/explain.h"
 #include "libcore/service/access.h"
 #include "spool/jobs.h"
+#include "spool/papers.h"
 
 static const char *keep(struct call *call, const char *text)
 {

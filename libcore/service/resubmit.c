@@ -4,6 +4,7 @@
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/jobs.h"
+#include "spool/papers.h"
 
 static bool find_original(struct txn *txn, const struct call *call, struct job *job,
 			  struct error *err)

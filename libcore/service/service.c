@@ -106,8 +106,10 @@ static void follow_up(const struct service *service, struct call *call, struct t
 {
 	struct error err;
 
+	list_each (job, &call->reply.jobs)
+		scheduler_note_need(&call->need, job, call->reply.now);
 	if (handlers[call->request.kind].traits & WATCHES)
-		scheduler_check(call->arena, &service->instance, call->config.autostart,
+		scheduler_check(call->arena, &service->instance, call->config.autostart, call->need,
 				&call->reply);
 	if (call->changed)
 		scheduler_ring(call->arena, &service->instance, call->config.autostart);

@@ -4,6 +4,7 @@
 #include "libcore/service/sharing.h"
 #include "spool/change.h"
 #include "spool/depend.h"
+#include "spool/papers.h"
 #include "spool/site.h"
 
 static bool check_words(const char *what, const struct text_list *words, struct error *err)

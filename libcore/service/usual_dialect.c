@@ -4,9 +4,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/textfile.h"
 
-#include <errno.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 static bool dialect_of_links(struct arena *arena, enum dialect *dialect)
 {
@@ -57,12 +55,18 @@ static enum dialect site_dialect(struct client *client, struct arena *arena)
 	enum dialect dialect = DIALECT_PBS;
 	struct error ignored;
 	struct reply reply;
+	struct config config;
+	struct bytes text;
 
 	if (!path && dialect_parse("", word_in(arena, memo_path(arena)), &dialect, &ignored))
 		return dialect;
-	if (path && (access(path, R_OK) == 0 ? !strcasestr(file_peek(arena, path), "dialect") :
-					       errno != EACCES))
-		return dialect;
+	/* The service is asked only about a file that is closed to us, or is broken. */
+	if (path && config_read(arena, path, &text, &ignored)) {
+		if (!strcasestr(text.data, "dialect"))
+			return dialect;
+		if (config_parse(arena, path, text, &config, &ignored))
+			return config.dialect;
+	}
 	/* What fails here fails again with the command's own request, which reports it. */
 	if (!client_open(client, &ignored))
 		return dialect;

@@ -79,27 +79,26 @@ bool scheduler_ensure(struct arena *arena, const struct instance *instance, cons
 	return ok;
 }
 
-static bool is_neglected(struct arena *arena, const struct seat_note *note, bool taken,
-			 bool autostart, const struct reply *reply)
+void scheduler_note_need(struct scheduler_need *need, const struct job *job, int64_t now)
 {
-	bool any = false, unseen = false;
+	need->any |= job->state != JOB_FINISHED && (job_is_placed(job) || job->array.placed ||
+						    (!job->holds && job->not_before <= now));
+	need->unseen |= job->wait.cause == WAIT_UNSEEN && job_startable(job, now);
+}
 
-	list_each (job, &reply->jobs) {
-		any |= job->state != JOB_FINISHED &&
-		       (job_is_placed(job) || job->array.placed ||
-			(!job->holds && job->not_before <= reply->now));
-		unseen |= job_startable(job, reply->now) && job->wait.cause == WAIT_UNSEEN;
-	}
-	if (!any || (taken && !note->alive_ns))
+static bool is_neglected(struct arena *arena, const struct seat_note *note, bool taken,
+			 bool autostart, struct scheduler_need need)
+{
+	if (!need.any || (taken && !note->alive_ns))
 		return false;
 	if (seat_age(arena, note, note->alive_ns) >= PASS_OVERDUE_S)
 		return !taken || !note->left;
 	/* One that left in good order may well be called again by cron. */
-	return !taken && (!note->left || (autostart && unseen));
+	return !taken && (!note->left || (autostart && need.unseen));
 }
 
 void scheduler_check(struct arena *arena, const struct instance *instance, bool autostart,
-		     struct reply *reply)
+		     struct scheduler_need need, struct reply *reply)
 {
 	struct error ignored;
 	int seat;
@@ -110,7 +109,7 @@ void scheduler_check(struct arena *arena, const struct instance *instance, bool 
 	struct seat_note note = seat_read(arena, seat);
 	fd_close(&seat);
 	reply->last_pass = note.last_pass;
-	if (!is_neglected(arena, &note, taken, autostart, reply))
+	if (!is_neglected(arena, &note, taken, autostart, need))
 		return;
 	const char *last = !note.last_pass ?
 				   "no scheduling pass has ever run" :

@@ -15,8 +15,15 @@ void scheduler_ring(struct arena *arena, const struct instance *instance, bool s
 MUST_CHECK bool scheduler_ensure(struct arena *arena, const struct instance *instance,
 				 const char *spool_id, struct error *err);
 
-/* Fills in the reply's `last_pass`, and its `scheduler_trouble` if its jobs are being neglected. */
+/* Of some jobs: whether any needs a scheduler at all, and whether any has yet to be seen by one. */
+struct scheduler_need {
+	bool any, unseen;
+};
+
+void scheduler_note_need(struct scheduler_need *need, const struct job *job, int64_t now);
+
+/* Fills in the reply's `last_pass`, and its `scheduler_trouble` if the need is being neglected. */
 void scheduler_check(struct arena *arena, const struct instance *instance, bool autostart,
-		     struct reply *reply);
+		     struct scheduler_need need, struct reply *reply);
 
 #endif

@@ -6,6 +6,8 @@
 #include "libcore/dialect/ge/listing.h"
 #include "libcore/dialect/ge/words.h"
 
+#include <math.h>
+
 #define REQUEST_INDENT 7
 #define REQUEST_LABEL 18
 
@@ -59,17 +61,28 @@ static void show_titles(const struct ge_style *style, struct buf *out)
 	rule(out, '-', dashes);
 }
 
+/* As "%7.5f" gives it, which would be a fifth of the time of a long listing. It is below 1. */
+static void show_priority(struct arena *arena, double priority, struct buf *out)
+{
+	const char *digits = format_integer(arena, llrint(priority * 100000));
+
+	buf_puts(out, "0.");
+	buf_fill(out, '0', 5 - MIN(strlen(digits), (size_t)5));
+	cell(out, digits, 0, CELL_WHOLE);
+}
+
 static void show_identity(const struct ge_page *page, const struct ge_row *row, struct buf *out)
 {
 	const struct ge_style *style = page->style;
 	const struct ge_entry *entry = row->entry;
 	const struct job *job = entry->job;
 
-	buf_printf(out, "%7" PRId64 " %7.5f ", job->id.number, entry->priority);
+	cell(out, format_integer(page->scratch, job->id.number), 7, CELL_RIGHT);
+	show_priority(page->scratch, entry->priority, out);
 	if (style->urgency || style->priorities)
 		buf_puts(out, "0.00000 ");
 	if (style->priorities)
-		buf_printf(out, "%7.5f ", entry->priority);
+		show_priority(page->scratch, entry->priority, out);
 	if (style->extended || style->priorities)
 		buf_puts(out, "0.00000 ");
 	if (style->urgency)
