@@ -16,17 +16,6 @@
 /* Bytes of our own lock file. */
 enum { LOCK_WRITE, LOCK_OPEN };
 
-const char *const table_names[TABLE_COUNT] = {
-	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",
-	[TABLE_DONE] = "done",	     [TABLE_PLACED] = "placed",
-	[TABLE_PAPERS] = "papers",   [TABLE_NODES] = "nodes",
-	[TABLE_USAGE] = "usage",     [TABLE_ENDINGS] = "endings",
-	[TABLE_TOKENS] = "tokens",   [TABLE_OUTBOX] = "outbox",
-	[TABLE_GRANTS] = "grants",   [TABLE_RESERVATIONS] = "reservations",
-	[TABLE_LEDGER] = "ledger",   [TABLE_BALANCES] = "balances",
-	[TABLE_IMPORTS] = "imports", [TABLE_SAMPLES] = "samples",
-};
-
 SCHEMA(spool_identity, VALUE(1, spool_identity, format), VALUE(2, spool_identity, id),
        VALUE(3, spool_identity, server), VALUE(4, spool_identity, commit));
 

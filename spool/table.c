@@ -6,6 +6,17 @@
 
 #define SUM_SIZE sizeof(uint32_t)
 
+const char *const table_names[TABLE_COUNT] = {
+	[TABLE_META] = "meta",	     [TABLE_LIVE] = "live",
+	[TABLE_DONE] = "done",	     [TABLE_PLACED] = "placed",
+	[TABLE_PAPERS] = "papers",   [TABLE_NODES] = "nodes",
+	[TABLE_USAGE] = "usage",     [TABLE_ENDINGS] = "endings",
+	[TABLE_TOKENS] = "tokens",   [TABLE_OUTBOX] = "outbox",
+	[TABLE_GRANTS] = "grants",   [TABLE_RESERVATIONS] = "reservations",
+	[TABLE_LEDGER] = "ledger",   [TABLE_BALANCES] = "balances",
+	[TABLE_IMPORTS] = "imports", [TABLE_SAMPLES] = "samples",
+};
+
 /* LMDB does not write through a key or a value that it is given. */
 static MDB_val lend(struct bytes bytes)
 {
