@@ -24,7 +24,7 @@ struct collection {
 	struct cycle *cycle;
 	struct collected news;
 	struct text_list troubles; /* told once they are committed */
-	struct job_list placed;
+	struct namemap placed;	   /* jobs, by node */
 	struct LIST_OF(struct refusal) refusals;
 };
 
@@ -155,7 +155,8 @@ static bool apply_report(struct txn *txn, struct collection *collection, struct 
 	bool amnesia =
 		first && *record->memory_id && !text_is(record->memory_id, report->memory_id);
 
-	list_each (job, &collection->placed) {
+	list_each (each, jobs_at_node(&collection->placed, link->name)) {
+		struct job *job = *each;
 		struct part *part = part_on(job, link->name);
 
 		if (!part || part->stage == STAGE_ENDED)
@@ -217,8 +218,8 @@ static bool apply_failure(struct txn *txn, struct collection *collection, struct
 			  struct node_record *record, struct error *err)
 {
 	collection->news.nodes_changed = true;
-	list_each (job, &collection->placed)
-		if (!miss_node(txn, collection, job, link->name, err))
+	list_each (job, jobs_at_node(&collection->placed, link->name))
+		if (!miss_node(txn, collection, *job, link->name, err))
 			return false;
 	if (record->down_since && text_is(record->trouble, link->failure.text))
 		return true;
@@ -232,10 +233,14 @@ static bool apply_failure(struct txn *txn, struct collection *collection, struct
 static bool collect(struct txn *txn, void *context, struct error *err)
 {
 	struct collection *collection = context;
+	struct job_list placed = { 0 };
 
 	*collection = (struct collection){ .cycle = collection->cycle };
 	txn->policy = &collection->cycle->config.policy;
-	if (!jobs_placed(txn, &collection->placed, err))
+	if (!jobs_placed(txn, &placed, err))
+		return false;
+	collection->placed = jobs_by_node(txn->arena, &placed);
+	if (!arena_check(txn->arena, err))
 		return false;
 	list_each (each, &collection->cycle->links) {
 		struct link *link = *each;
@@ -265,7 +270,7 @@ bool cycle_collect(struct cycle *cycle, struct collected *news, struct error *er
 		link->has_failure = false;
 		if (!link->has_report)
 			continue;
-		link->has_report = link->passed_over = false;
+		link->has_report = link->is_urgent = link->passed_over = false;
 		link->state = LINK_UP;
 	}
 	list_each (refusal, &collection.refusals)

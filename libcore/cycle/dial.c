@@ -1,6 +1,7 @@
 #include "libcore/cycle/dial.h"
 
 #include "libcore/base/clock.h"
+#include "libcore/base/namemap.h"
 #include "libcore/base/text.h"
 
 /* Nodes that merely might be of use are dialled a few at a time. */
@@ -20,15 +21,13 @@ struct dialler {
 	int64_t now;
 };
 
-static struct link *add_link(struct cycle *cycle, const char *name)
+static struct namemap configured_nodes(struct cycle *cycle)
 {
-	struct link *link = arena_alloc(cycle->arena, 1, sizeof *link);
+	struct namemap nodes = { 0 };
 
-	if (!link || !list_reserve(cycle->arena, &cycle->links, 1))
-		return NULL;
-	link->name = arena_printf(cycle->arena, "%s", name);
-	list_add(cycle->arena, &cycle->links, link);
-	return link;
+	list_each (node, &cycle->config.nodes)
+		namemap_put(&cycle->scratch, &nodes, node->name, node);
+	return nodes;
 }
 
 struct hello dial_hello(const struct instance *instance, const struct config *config,
@@ -66,7 +65,7 @@ static void consider(struct dialler *dialler, const struct node *node,
 		return;
 	}
 	if (!link && (needed || !record || down) && may_dial)
-		link = add_link(dialler->cycle, node->name);
+		link = link_add(dialler->cycle->arena, &dialler->cycle->links, node->name);
 	if (!link)
 		return;
 	if (link->state == LINK_CLOSED && !link->has_failure &&
@@ -105,6 +104,8 @@ static bool same_route(struct arena *arena, const struct node *a, const struct n
 
 void dial_drop_outdated(struct cycle *cycle, const struct node_record_list *records)
 {
+	struct namemap configured = configured_nodes(cycle);
+
 	list_each (each, &cycle->links) {
 		struct link *link = *each;
 		const struct node_record *record = node_record_find(records, link->name);
@@ -112,7 +113,7 @@ void dial_drop_outdated(struct cycle *cycle, const struct node_record_list *reco
 		if (link->state != LINK_UP || !record || record->has_claims ||
 		    link_awaits_answer(link))
 			continue;
-		const struct node *node = config_node(&cycle->config, link->name);
+		const struct node *node = namemap_get(&configured, link->name);
 		if (!node || !same_route(&cycle->scratch, node, &record->settings))
 			link_cut(link);
 	}
@@ -123,6 +124,7 @@ void dial_nodes(struct cycle *cycle, const struct node_record_list *records,
 {
 	struct dialler dialler = { cycle, outlook,	  plan->wants_nodes, plan->starts.n > 0,
 				   0,	  clock_boot_ms() };
+	struct namemap configured = configured_nodes(cycle);
 
 	list_each (link, &cycle->links)
 		dialler.under_way += (*link)->state == LINK_DIALLING &&
@@ -131,6 +133,6 @@ void dial_nodes(struct cycle *cycle, const struct node_record_list *records,
 		consider(&dialler, node, node_record_find(records, node->name));
 	/* A node that has left the configuration is followed until its jobs are done. */
 	list_each (record, records)
-		if (record->has_claims && !config_node(&cycle->config, record->settings.name))
+		if (record->has_claims && !namemap_get(&configured, record->settings.name))
 			consider(&dialler, &record->settings, record);
 }

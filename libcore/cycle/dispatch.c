@@ -73,7 +73,7 @@ static bool node_differs(const struct parcel *parcel)
 }
 
 static bool pack(struct txn *txn, struct dispatch *dispatch, struct link *link,
-		 const struct job_list *placed, struct error *err)
+		 const struct job_ref_list *placed, struct error *err)
 {
 	struct parcel parcel = { .link = link,
 				 .orders.health_interval =
@@ -82,10 +82,11 @@ static bool pack(struct txn *txn, struct dispatch *dispatch, struct link *link,
 	struct buf summary = { .arena = txn->arena };
 	size_t launch_bytes = 0;
 
-	list_each (job, placed) {
+	list_each (each, placed) {
+		const struct job *job = *each;
 		const struct part *part = part_on(job, link->name);
 
-		if (!part || part->stage == STAGE_ENDED)
+		if (part->stage == STAGE_ENDED)
 			continue;
 		struct order order = order_for(&dispatch->cycle->config, job, part);
 		if (part == job->parts.at && !order.control.stop && parts_await_sisters(job))
@@ -123,10 +124,11 @@ static bool pack_all(struct txn *txn, void *context, struct error *err)
 	dispatch->parcels.n = 0;
 	if (!jobs_placed(txn, &placed, err))
 		return false;
+	struct namemap by_node = jobs_by_node(txn->arena, &placed);
 	/* One set of orders at a time, so that the latest report always shows what came of them. */
 	list_each (link, &dispatch->cycle->links)
 		if ((*link)->state == LINK_UP && !link_awaits_answer(*link) &&
-		    !pack(txn, dispatch, *link, &placed, err))
+		    !pack(txn, dispatch, *link, jobs_at_node(&by_node, (*link)->name), err))
 			return false;
 	return true;
 }

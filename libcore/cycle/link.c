@@ -13,12 +13,32 @@
 #define PROVEN_AFTER_MS (60 * SECOND_MS) /* a link that lasts this long clears its failures */
 #define SLOW_ANSWER_MS (2 * SECOND_MS)
 
+static int compare_with_name(const void *name, const void *link)
+{
+	return strcmp(name, (*(struct link *const *)link)->name);
+}
+
 struct link *link_find(const struct link_list *links, const char *name)
 {
-	list_each (link, links)
-		if (text_is((*link)->name, name))
-			return *link;
-	return NULL;
+	struct link *const *found = links->n ? bsearch(name, links->at, links->n,
+						       sizeof(struct link *), compare_with_name) :
+					       NULL;
+
+	return found ? *found : NULL;
+}
+
+struct link *link_add(struct arena *arena, struct link_list *links, const char *name)
+{
+	struct link *link = arena_alloc(arena, 1, sizeof *link);
+
+	if (!link || !list_reserve(arena, links, 1))
+		return NULL;
+	link->name = arena_printf(arena, "%s", name);
+	size_t place = links->n++;
+	for (; place && strcmp(link->name, links->at[place - 1]->name) < 0; place--)
+		links->at[place] = links->at[place - 1];
+	links->at[place] = link;
+	return link;
 }
 
 static struct text_list agent_command(struct arena *arena, const struct node *node, bool shared)
@@ -68,7 +88,7 @@ void link_close(struct link *link)
 	arena_free(&link->memory);
 	arena_free(&link->report_memory);
 	link->state = LINK_CLOSED;
-	link->has_report = false;
+	link->has_report = link->is_urgent = false;
 }
 
 void link_cut(struct link *link)
@@ -134,10 +154,18 @@ static bool take_reports(struct link *link, struct error *err)
 			    link->peer.greeted ? "the connection ended" :
 						 "its agent could not be started");
 	while (peer_has_message(&link->peer)) {
-		arena_free(&link->report_memory);
-		if (!channel_take(&link->peer.channel, &link->report_memory, &report_schema,
-				  &link->report, err))
+		struct arena memory = { 0 };
+		struct report report;
+
+		if (!channel_take(&link->peer.channel, &memory, &report_schema, &report, err)) {
+			arena_free(&memory);
 			return false;
+		}
+		link->is_urgent |= link->state != LINK_UP || link->passed_over ||
+				   !report_is_routine(&link->report, &report);
+		arena_free(&link->report_memory);
+		link->report_memory = memory;
+		link->report = report;
 		link->has_report = true;
 		link->heard_at = clock_boot_ms();
 	}

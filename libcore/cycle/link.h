@@ -25,6 +25,7 @@ struct link {
 	struct arena report_memory;
 	struct report report; /* the latest */
 	bool has_report;      /* that the spool has not seen */
+	bool is_urgent;	      /* that report is more than routine */
 	bool has_failure;     /* likewise; the link is closed */
 	struct error failure;
 
@@ -35,12 +36,14 @@ struct link {
 	bool passed_over; /* by a pass, for being slow to answer */
 	int64_t dialled_at, sent_at, heard_at, needed_at, retry_at; /* on the boot clock */
 };
-struct link_list LIST_OF(struct link *);
+struct link_list LIST_OF(struct link *); /* sorted by name */
 
 #define LINK_POLL_FDS PEER_POLL_FDS
 
 /* NULL if the node has never been dialled. */
 struct link *link_find(const struct link_list *links, const char *name);
+/* A closed link, for a node that has none. NULL without memory. */
+struct link *link_add(struct arena *arena, struct link_list *links, const char *name);
 
 /* A failure shows in `has_failure`, as does any later one. */
 void link_dial(struct link *link, const struct node *node, const struct hello *hello, bool shared);

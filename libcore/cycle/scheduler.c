@@ -16,6 +16,9 @@
 
 #define RETRY_AFTER_ERROR_US (5000 * SECOND_MS)
 
+/* A collection reads every placed job and commits, so routine reports wait to share one. */
+#define ROUTINE_EVERY_MS (SECOND_MS / 2)
+
 struct scheduler {
 	struct cycle cycle;
 	const struct scheduler_options *options;
@@ -28,9 +31,9 @@ struct scheduler {
 	struct error config_error;
 
 	unsigned rings; /* all so far */
-	bool pass_due;
+	bool pass_due, dispatch_due;
 	struct outlook outlook;
-	int64_t last_pass_at, last_change_at; /* on the boot clock */
+	int64_t last_pass_at, last_change_at, last_collection_at; /* on the boot clock */
 };
 
 static bool adopt_config(struct scheduler *scheduler, struct arena *memory, struct bytes text,
@@ -96,12 +99,18 @@ static void take_rings(struct scheduler *scheduler, unsigned rings)
 			(*link)->retry_at = 0;
 }
 
-static bool links_have_news(const struct scheduler *scheduler)
+/* NEVER if the links have no news. */
+static int64_t next_collection_at(const struct scheduler *scheduler)
 {
-	list_each (link, &scheduler->cycle.links)
-		if ((*link)->has_report || (*link)->has_failure)
-			return true;
-	return false;
+	int64_t at = NEVER;
+
+	list_each (link, &scheduler->cycle.links) {
+		if ((*link)->is_urgent || (*link)->has_failure)
+			return 0;
+		if ((*link)->has_report)
+			at = scheduler->last_collection_at + ROUTINE_EVERY_MS;
+	}
+	return at;
 }
 
 static int64_t next_pass_at(const struct scheduler *scheduler)
@@ -138,8 +147,12 @@ static bool work(struct scheduler *scheduler, struct error *err)
 {
 	struct collected news = { 0 };
 
-	if (links_have_news(scheduler) && !cycle_collect(&scheduler->cycle, &news, err))
-		return false;
+	if (clock_boot_ms() >= next_collection_at(scheduler)) {
+		if (!cycle_collect(&scheduler->cycle, &news, err))
+			return false;
+		scheduler->last_collection_at = clock_boot_ms();
+		scheduler->dispatch_due = true;
+	}
 	if (news.jobs_changed)
 		scheduler->last_change_at = clock_boot_ms();
 	/* A single pass is made again as each node joins it, but does not chase the jobs that it
@@ -147,9 +160,12 @@ static bool work(struct scheduler *scheduler, struct error *err)
 	scheduler->pass_due |= news.nodes_changed ||
 			       (news.jobs_changed && scheduler->options->linger_ms) ||
 			       clock_boot_ms() >= next_pass_at(scheduler);
-	return (!scheduler->pass_due || make_pass(scheduler, err)) &&
-	       cycle_dispatch(&scheduler->cycle, err) &&
-	       postman_work(&scheduler->postman, &scheduler->cycle, err);
+	scheduler->dispatch_due |= scheduler->pass_due;
+	if ((scheduler->pass_due && !make_pass(scheduler, err)) ||
+	    (scheduler->dispatch_due && !cycle_dispatch(&scheduler->cycle, err)))
+		return false;
+	scheduler->dispatch_due = false;
+	return postman_work(&scheduler->postman, &scheduler->cycle, err);
 }
 
 /* When it may leave if nothing more happens. */
@@ -157,8 +173,8 @@ static int64_t leaving_time(const struct scheduler *scheduler)
 {
 	const struct outlook *outlook = &scheduler->outlook;
 
-	if (links_have_news(scheduler) || outlook->settled_at || outlook->needs_answer ||
-	    postman_is_busy(&scheduler->postman) ||
+	if (next_collection_at(scheduler) != NEVER || outlook->settled_at ||
+	    outlook->needs_answer || postman_is_busy(&scheduler->postman) ||
 	    (scheduler->options->until_idle && outlook->has_work))
 		return NEVER;
 	list_each (link, &scheduler->cycle.links)
@@ -170,11 +186,10 @@ static int64_t leaving_time(const struct scheduler *scheduler)
 static bool await_news(struct scheduler *scheduler, struct error *err)
 {
 	struct arena *scratch = &scheduler->cycle.scratch;
-	int64_t deadline = links_have_news(scheduler) ?
-				   0 :
-				   MIN(next_pass_at(scheduler), leaving_time(scheduler));
+	int64_t deadline = MIN(next_pass_at(scheduler), leaving_time(scheduler));
 	struct link_list open = { 0 };
 
+	deadline = MIN(deadline, next_collection_at(scheduler));
 	deadline = MIN(deadline, postman_deadline(&scheduler->postman));
 
 	list_each (link, &scheduler->cycle.links)

@@ -1,5 +1,6 @@
 #include "libcore/model/orders.h"
 
+#include "libcore/base/text.h"
 #include "libcore/base/units.h"
 
 SCHEMA(hello, VALUE(1, hello, protocol), VALUE(2, hello, spool_id), VALUE(3, hello, node),
@@ -81,4 +82,20 @@ const struct order *orders_find(const struct orders *orders, struct job_id job, 
 		if (job_id_compare(order->job, job) == 0 && order->attempt == attempt)
 			return order;
 	return NULL;
+}
+
+bool report_is_routine(const struct report *before, const struct report *report)
+{
+	bool same = report->serial == before->serial && !report->wants_orders &&
+		    text_is(report->premises.unfit, before->premises.unfit) &&
+		    report->runs.n == before->runs.n;
+
+	for (size_t i = 0; same && i < report->runs.n; i++) {
+		const struct run_status *was = &before->runs.at[i], *is = &report->runs.at[i];
+
+		same = job_id_compare(is->job, was->job) == 0 && is->attempt == was->attempt &&
+		       is->progress == was->progress && is->ready == was->ready &&
+		       is->session == was->session;
+	}
+	return same;
 }

@@ -157,4 +157,7 @@ const struct run_status *report_find(const struct report *report, struct job_id 
 				     int64_t attempt);
 const struct order *orders_find(const struct orders *orders, struct job_id job, int64_t attempt);
 
+/* The same jobs go on as before, and only what they have used or noted is new. */
+bool report_is_routine(const struct report *before, const struct report *report);
+
 #endif

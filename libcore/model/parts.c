@@ -19,6 +19,30 @@ struct part *part_on(const struct job *job, const char *node)
 	return NULL;
 }
 
+struct namemap jobs_by_node(struct arena *arena, const struct job_list *jobs)
+{
+	struct namemap index = { 0 };
+
+	list_each (job, jobs)
+		list_each (part, &job->parts) {
+			struct job_ref_list *there = namemap_get(&index, part->node);
+
+			if (!there && (there = arena_alloc(arena, 1, sizeof *there)))
+				namemap_put(arena, &index, part->node, there);
+			if (there)
+				list_add(arena, there, job);
+		}
+	return index;
+}
+
+const struct job_ref_list *jobs_at_node(const struct namemap *index, const char *node)
+{
+	static const struct job_ref_list none;
+	const struct job_ref_list *there = namemap_get(index, node);
+
+	return there ? there : &none;
+}
+
 bool part_holds_slot(const struct job *job, const struct slot *slot)
 {
 	list_each (part, &job->parts)

@@ -8,6 +8,7 @@
 #ifndef TICKQ_MODEL_PARTS_H
 #define TICKQ_MODEL_PARTS_H
 
+#include "libcore/base/namemap.h"
 #include "libcore/model/orders.h"
 
 /* For a job that has just been given its slots. */
@@ -15,6 +16,11 @@ void parts_begin(struct arena *arena, struct job *job);
 
 /* NULL if the job has none there. */
 struct part *part_on(const struct job *job, const char *node);
+
+/* An index of these jobs by the nodes of their parts, for jobs_at_node. */
+struct job_ref_list LIST_OF(struct job *);
+struct namemap jobs_by_node(struct arena *arena, const struct job_list *jobs);
+const struct job_ref_list *jobs_at_node(const struct namemap *index, const char *node);
 
 /* Whether the slot's cores are still in use. */
 bool part_holds_slot(const struct job *job, const struct slot *slot);

@@ -156,11 +156,50 @@ static void splicing_keeps_other_lines(void)
 	CHECK_TEXT(roster_splice(arena, twice, "two\n"), twice);
 }
 
+static void jobs_are_found_by_node(void)
+{
+	struct job_list jobs = { 0 };
+
+	list_add(arena, &jobs, placed_on(1));
+	list_add(arena, &jobs, placed_on(3));
+	list_add(arena, &jobs, placed_on(2));
+	struct namemap index = jobs_by_node(arena, &jobs);
+	const struct job_ref_list *second = jobs_at_node(&index, "n1");
+
+	CHECK(jobs_at_node(&index, "n0")->n == 3);
+	CHECK(second->n == 2 && second->at[0] == &jobs.at[1] && second->at[1] == &jobs.at[2]);
+	CHECK(jobs_at_node(&index, "n3")->n == 0);
+}
+
+static void only_use_is_routine(void)
+{
+	struct run_status runs[] = {
+		{ .used.wall_ms = 1 }, { .used.wall_ms = 2, .note = "later" }, { .job.number = 1 },
+		{ .attempt = 1 },      { .progress = PROGRESS_ENDED },	       { .ready = true },
+		{ .session = 1 },
+	};
+	const struct report before = { .premises.unfit = "", .runs = { runs, 1, 1 } };
+	struct report others[] = { before, before, before, before }, later = before;
+
+	for (size_t i = 0; i < COUNT_OF(runs); i++) {
+		later.runs.at = &runs[i];
+		CHECK(report_is_routine(&before, &later) == (i < 2));
+	}
+	others[0].serial++;
+	others[1].wants_orders = true;
+	others[2].premises.unfit = "its disk is full";
+	others[3].runs.n = 0;
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		CHECK(!report_is_routine(&before, &others[i]));
+}
+
 const struct test tests[] = {
 	{ "the script waits for its sisters, and their usage is summed", sisters_come_first },
 	{ "a sister's lead does not grow while the first node is silent", a_lead_is_taken_once },
 	{ "what each pair of endings comes to", outcomes },
 	{ "a script that ran is run again only after a restart", only_a_restart_reruns },
+	{ "jobs are found by the nodes of their parts", jobs_are_found_by_node },
+	{ "a report is routine only if it has nothing new but use", only_use_is_routine },
 	{ "mail addresses", addresses },
 	{ "a host cannot claim another's name or key", a_host_speaks_for_itself },
 	{ "splicing a block keeps the other lines", splicing_keeps_other_lines },
