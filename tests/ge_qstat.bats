@@ -294,3 +294,27 @@ sums() { qacct "$@" | awk 'NR > 2 { NF -= 7; print }'; }
 	[ "$wall" -ge 2 ]
 	assert_equal "$cpu" "$(record cpu 1 | awk '{ sum += $1 } END { printf "%.3f", sum }')"
 }
+
+@test "-j lists the jobs that wait for it now, however they came to" {
+	for _ in 1 2 3; do job -h true; done
+	job -hold_jid 1,2 true
+	job -hold_jid 1 true
+	job -hold_jid 1 true
+	qalter -W depend=afterany:2 5
+	qalter -W depend=afterok:1 3
+	qdel 6
+	qsub -h -W depend=beforeok:2 -- true
+	each prints <<-'END'
+		detail 1 jid_successor_list | 3,4
+		detail 2 jid_successor_list | 4,5
+		detail 7 jid_successor_list | 2
+	END
+}
+
+@test "priorities are rounded as printf rounds them" {
+	for priority in 1023 0 -1 -928 -992 -1023; do
+		job -p "$priority" true
+		awk -v p="$priority" 'BEGIN { printf "%7.5f\n", (p + 1024) / 2048 }' >>expected
+	done
+	assert_equal "$(ge qstat | awk 'NR > 2 { print $2 }')" "$(cat expected)"
+}

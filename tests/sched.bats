@@ -245,3 +245,24 @@ running_names() { qstat -f -F json | jq -r '.Jobs[] | select(.job_state == "R").
 	wait_until none_running sched
 	assert_absent second
 }
+
+@test "the reasons of a long line are all brought up to date, though not at each pass" {
+	local_node 'cores = 4'
+	submit_gated first
+	submit_gated second
+	submit_gated third
+	wait_at_gate third
+	wide=$(submit true -l ncpus=4)
+	# shellcheck disable=SC2046 # one word each
+	qresub $(yes "$wide" | head -n 620) >/dev/null
+	last=$(submit true -l ncpus=4)
+	wait_for_comment "$last" '1 is free'
+	open_gate first
+	wait_for_comment "$last" '2 are free'
+	open_gate second
+	wait_for_comment "$wide" '3 are free'
+	wait_for_comment "$last" '3 are free'
+	qselect -s Q | xargs qdel
+	sched 3>&-
+	[[ $(qadm check) =~ the\ last\ scheduling\ pass\ was\ at\ [-0-9\ :]+,\ and\ took\ [0-9]+\.[0-9]\ ms ]]
+}

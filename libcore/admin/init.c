@@ -93,7 +93,7 @@ static bool make_spool(struct arena *arena, const struct account *site, struct e
 		  instance_parse_config(arena, &shared_instance, text, &config, err) &&
 		  spool_write(service.spool, arena, good_config_store, &text, err);
 
-	spool_close(service.spool);
+	service_close(&service);
 	return ok;
 }
 

@@ -1,3 +1,5 @@
+/* cycle_pass: read the world, settle it, plan outside any transaction, and commit what still holds.
+ */
 #include "libcore/base/clock.h"
 #include "libcore/base/text.h"
 #include "libcore/cycle/arrears.h"
@@ -10,8 +12,8 @@
 #include "spool/depend.h"
 #include "spool/favours.h"
 #include "spool/journal.h"
-#include "spool/ledger.h"
 #include "spool/site.h"
+#include "spool/world.h"
 
 /* So many old jobs are removed in one transaction, and then others get their turn. */
 #define PRUNE_BATCH 1000
@@ -43,16 +45,11 @@ static bool load_world(struct txn *txn, void *context, struct error *err)
 	struct pass *pass = context;
 	struct world *world = &pass->world;
 
-	*world = (struct world){ .maintenance = pass->cycle->config.maintenance };
 	pass->now = txn->now;
-
-	if (!jobs_live(txn, EVERY_JOB, &world->jobs, err) || !usage_load(txn, &world->usage, err) ||
-	    !grants_load(txn, &world->grants, err) ||
-	    !balances_load(txn, NULL, &world->balances, err) ||
-	    !reservations_load(txn, &world->reservations, err) ||
-	    !node_records_load(txn, &pass->records, err) ||
+	if (!world_load(txn, world, err) || !node_records_load(txn, &pass->records, err) ||
 	    !jobs_oldest_finished(txn, &(int64_t){ 0 }, &pass->oldest_end, err))
 		return false;
+	world->maintenance = pass->cycle->config.maintenance;
 	pass->arrears = arrears_assess(txn->arena, &pass->cycle->config.policy, world, txn->now_ms);
 	pass->unsettled = pass->arrears.is_due;
 	list_each (reservation, &world->reservations)

@@ -2,20 +2,8 @@
 #ifndef TICKQ_POLICY_SURVEY_H
 #define TICKQ_POLICY_SURVEY_H
 
-#include "libcore/model/ledger.h"
-#include "libcore/model/reservation.h"
+#include "libcore/model/world.h"
 #include "libcore/policy/place.h"
-
-/* What the spool and the configuration hold. */
-struct world {
-	struct site_node_list nodes;
-	struct job_list jobs; /* all that have not finished, in the order of their ids */
-	struct usage_list usage;
-	struct grant_list grants;
-	struct reservation_list reservations;
-	struct maintenance_list maintenance;
-	struct balance_list balances;
-};
 
 /* It points into itself, and into the world. A job's tag is its place among the world's. */
 struct survey {

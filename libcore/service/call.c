@@ -4,10 +4,10 @@
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/node/hardware.h"
-#include "spool/favours.h"
 #include "spool/jobs.h"
 #include "spool/ledger.h"
 #include "spool/site.h"
+#include "spool/world.h"
 
 #include <strings.h>
 
@@ -183,13 +183,9 @@ bool call_world(struct txn *txn, const struct call *call, struct world *world, s
 {
 	struct node_record_list records;
 
-	*world = (struct world){ .maintenance = call->config.maintenance };
-	if (!jobs_live(txn, EVERY_JOB, &world->jobs, err) || !usage_load(txn, &world->usage, err) ||
-	    !grants_load(txn, &world->grants, err) ||
-	    !balances_load(txn, NULL, &world->balances, err) ||
-	    !reservations_load(txn, &world->reservations, err) ||
-	    !call_node_records(txn, call, &records, err))
+	if (!world_load(txn, world, err) || !call_node_records(txn, call, &records, err))
 		return false;
+	world->maintenance = call->config.maintenance;
 	world->nodes = site_nodes(txn->arena, &call->config.nodes, &records);
 	list_each (node, &world->nodes)
 		if (node->presence == NODE_EXPECTED && node->capacity.cores < CORE_LIMIT)

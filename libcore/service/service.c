@@ -165,6 +165,16 @@ bool service_open(struct service *service, struct arena *arena, struct error *er
 	return spool_open(arena, &options, &service->spool, err);
 }
 
+void service_close(struct service *service)
+{
+	spool_close(service->spool);
+}
+
+const char *service_last_words(void)
+{
+	return spool_last_words();
+}
+
 bool service_answer(const struct service *service, const struct account *caller,
 		    struct bytes request, struct buf *reply, struct error *err)
 {

@@ -21,16 +21,10 @@ struct service {
 MUST_CHECK bool service_open(struct service *service, struct arena *arena, struct error *err);
 
 /* Also for one that failed to open. */
-static inline void service_close(struct service *service)
-{
-	spool_close(service->spool);
-}
+void service_close(struct service *service);
 
 /* For a signal handler: what to say of a crash that a damaged spool may have caused; or NULL. */
-static inline const char *service_last_words(void)
-{
-	return spool_last_words();
-}
+const char *service_last_words(void);
 
 /*
  * Appends an encoded struct reply. A refusal is a reply too, with a failure in it. When this

@@ -1,4 +1,4 @@
-#include "libcore/base/text.h"
+/* The requests that make a job, or say what would come of one. */
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "libcore/service/sharing.h"

@@ -156,9 +156,41 @@ static void word_distances(void)
 	CHECK_INT(text_distance("jobfs", "host"), 4);
 }
 
+static void integers(void)
+{
+	const int64_t values[] = { 0, 7, -1, 10, -990, INT64_MAX, INT64_MIN };
+
+	for (size_t i = 0; i < COUNT_OF(values); i++)
+		CHECK_TEXT(format_integer(arena, values[i]),
+			   arena_printf(arena, "%" PRId64, values[i]));
+}
+
+/* From a few bytes to more than a huge page, in memory that earlier rounds have written to. */
+static void zeroed_room(void)
+{
+	struct arena own = { 0 };
+
+	for (int round = 0; round < 4; round++, round == 3 ? arena_free(&own) : arena_reuse(&own)) {
+		for (size_t size = 3; size < (size_t)(4 * MIB); size *= 3) {
+			char *unset = arena_alloc_unset(&own, size / (size_t)(round + 1));
+			char *room = arena_alloc(&own, size, 1);
+
+			CHECK(unset && room && !*room && memcmp(room, room + 1, size - 1) == 0);
+			if (!unset || !room)
+				continue;
+			memset(unset, 'x', size / (size_t)(round + 1));
+			memset(room, 'x', size);
+		}
+	}
+	CHECK(!own.exhausted && !arena_alloc(&own, SIZE_MAX / 2, 3) && own.exhausted);
+	arena_free(&own);
+}
+
 const struct test tests[] = {
 	{ "sizes", sizes },
 	{ "durations", durations },
+	{ "integers", integers },
+	{ "an arena gives zeroed room, also when it is used again", zeroed_room },
 	{ "host ranges", host_ranges },
 	{ "cells of a table", cells },
 	{ "any bytes are shown safely", any_bytes_are_shown_safely },

@@ -95,6 +95,25 @@ static void damaged_input(void)
 	CHECK(refused > 0 && refused < 5000);
 }
 
+static void packs(void)
+{
+	struct buf pack = { .arena = arena };
+	struct reply reply = { 0 };
+
+	for (int64_t number = 1; number <= 300; number++)
+		codec_pack(&pack, encoded(&job_schema,
+					  &(struct job){ .id.number = number,
+							 .name = arena_printf(arena, "%*s",
+									      (int)number, "") }));
+	reply.packed_jobs = buf_bytes(&pack);
+	CHECK(reply_unpack(arena, &reply, err));
+	CHECK_INT(reply.jobs.n, 300);
+	list_each (job, &reply.jobs)
+		CHECK_INT(strlen(job->name), job - reply.jobs.at + 1);
+	reply = (struct reply){ .packed_jobs = { pack.data, pack.size - 1 } };
+	CHECK(!reply_unpack(arena, &reply, err));
+}
+
 static void check_tags(const struct schema *schema)
 {
 	for (size_t i = 0; i < schema->count; i++) {
@@ -115,6 +134,7 @@ static void distinct_tags(void)
 const struct test tests[] = {
 	{ "a request comes back as it was sent", round_trip },
 	{ "the format is fixed", fixed_format },
+	{ "packed jobs come back, unless they are cut short", packs },
 	{ "unknown fields are skipped and bad ones refused", unknown_and_bad_fields },
 	{ "damaged input is refused, or decodes to something stable", damaged_input },
 	{ "no two fields of a record share a tag", distinct_tags },
