@@ -5,6 +5,9 @@
 
 #include <strings.h>
 
+#define INPUT_STEP_LIMIT 10000
+#define ROUTE_LIMIT ((size_t)MIB) /* of all steps together */
+
 bool step_has_route(const struct step *step)
 {
 	return step->route_lines.first < step->route_lines.end;
@@ -120,7 +123,8 @@ static void find_more_molecules(struct arena *arena, struct step *step)
 	}
 }
 
-static void take_route(struct arena *arena, struct step *step)
+/* `room` is what the routes of this step and the later ones may have. */
+static bool take_route(struct arena *arena, struct step *step, size_t *room)
 {
 	struct buf text = { .arena = arena };
 
@@ -131,14 +135,22 @@ static void take_route(struct arena *arena, struct step *step)
 		else if (line->kind == LINE_TEXT)
 			buf_join(&text, " ", line->code + strspn(line->code, "#"));
 	}
+	if (text.size > *room)
+		return false;
+	*room -= text.size;
 	step->route_text = buf_text(&text);
 	step->route = route_parse(arena, step->route_text);
+	return true;
 }
 
-static struct step parse_step(struct arena *arena, struct span all)
+static bool add_step(struct arena *arena, struct span all, size_t *route_room, struct deck *deck,
+		     struct error *err)
 {
 	struct step step = { all, .rest = all };
 
+	if (deck->steps.n == INPUT_STEP_LIMIT)
+		return fail(err, ERROR_SCRIPT, "it has more than the limit of %d steps; split it",
+			    INPUT_STEP_LIMIT);
 	span_each (line, all)
 		step.has_unread |= line->kind == LINE_UNREAD;
 	for (; step.rest.first < all.end && *step.rest.first->code != '#'; step.rest.first++) {
@@ -149,7 +161,14 @@ static struct step parse_step(struct arena *arena, struct span all)
 		else if (line->kind == LINE_TEXT && !step.stray)
 			step.stray = line;
 	}
-	take_route(arena, &step);
+	if (!take_route(arena, &step, route_room)) {
+		error_set(err, ERROR_SCRIPT,
+			  "with this route, the input's routes pass the limit of 1mb; end each "
+			  "with a blank line");
+		error_locate(err, step.route_lines.first->place.file,
+			     step.route_lines.first->place.line);
+		return false;
+	}
 	step.geometry = step_has_route(&step) ? geometry_of(&step.route) : GEOMETRY_UNKNOWN;
 	span_each (line, step.route_lines)
 		if (line->kind == LINE_UNREAD)
@@ -158,25 +177,27 @@ static struct step parse_step(struct arena *arena, struct span all)
 		list_add(arena, &step.molecules, take_molecule(arena, &step.rest));
 		find_more_molecules(arena, &step);
 	}
-	return step;
+	list_add(arena, &deck->steps, step);
+	return true;
 }
 
-struct deck deck_parse(struct arena *arena, const struct source *source)
+bool deck_parse(struct arena *arena, const struct source *source, struct deck *deck,
+		struct error *err)
 {
 	static const char separator[] = "--link1--";
-	struct deck deck = { *source };
 	const struct line *first = source->lines.at;
+	size_t route_room = ROUTE_LIMIT;
 
+	*deck = (struct deck){ *source };
 	list_each (line, &source->lines) {
 		if (strncasecmp(line->code, separator, strlen(separator)) == 0) {
-			list_add(arena, &deck.steps,
-				 parse_step(arena, (struct span){ first, line }));
+			if (!add_step(arena, (struct span){ first, line }, &route_room, deck, err))
+				return false;
 			first = line + 1;
 		}
 	}
-	if (first)
-		list_add(arena, &deck.steps,
-			 parse_step(arena,
-				    (struct span){ first, source->lines.at + source->lines.n }));
-	return deck;
+	return (!first ||
+		add_step(arena, (struct span){ first, source->lines.at + source->lines.n },
+			 &route_room, deck, err)) &&
+	       arena_check(arena, err);
 }

@@ -1,6 +1,6 @@
 /*
- * An input taken apart into steps and their sections. Nothing is judged here, and nothing fails:
- * what is absent is NULL or empty. Everything points into the source.
+ * An input taken apart into steps and their sections. Nothing is judged here but its size: what
+ * is absent is NULL or empty. Everything points into the source.
  */
 #ifndef TICKQ_GAUSSIAN_DECK_H
 #define TICKQ_GAUSSIAN_DECK_H
@@ -55,7 +55,8 @@ struct deck {
 	struct LIST_OF(struct step) steps;
 };
 
-struct deck deck_parse(struct arena *arena, const struct source *source);
+MUST_CHECK bool deck_parse(struct arena *arena, const struct source *source, struct deck *deck,
+			   struct error *err);
 
 bool step_has_route(const struct step *step);
 

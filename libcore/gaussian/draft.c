@@ -69,9 +69,8 @@ bool draft_read(struct gaussian_draft *draft, struct error *err)
 	around->folder = options->beside ? around->input_folder : around->folder;
 	around->waits = options->after.n;
 	if (!source_read(around, draft->input, &source, &draft->findings, err) ||
-	    !choose_names(draft, err))
+	    !choose_names(draft, err) || !deck_parse(around->arena, &source, &draft->deck, err))
 		return false;
-	draft->deck = deck_parse(around->arena, &source);
 	check_deck(around, &draft->deck, &draft->findings);
 	if (draft->revision->name)
 		install_test_routes(around, draft->revision, &draft->deck, &draft->findings);
@@ -109,10 +108,8 @@ static bool parse_text(struct gaussian_draft *draft, const char *text, struct de
 	struct findings unheard = { draft->around.arena, draft->copy };
 	struct source source;
 
-	if (!source_scan(&draft->around, draft->copy, text, &source, &unheard, err))
-		return false;
-	*deck = deck_parse(draft->around.arena, &source);
-	return true;
+	return source_scan(&draft->around, draft->copy, text, &source, &unheard, err) &&
+	       deck_parse(draft->around.arena, &source, deck, err);
 }
 
 static bool read_last_run(struct gaussian_draft *draft, struct gaussian_log *log,

@@ -33,10 +33,8 @@ bool run_read_copy(const struct gaussian_run *run, struct surroundings *around, 
 	struct source source;
 
 	*around = (struct surroundings){ run->arena, ".", ".", process_words(run->arena, environ) };
-	if (!source_read(around, run->copy, &source, &unheard, err))
-		return false;
-	*deck = deck_parse(run->arena, &source);
-	return arena_check(run->arena, err);
+	return source_read(around, run->copy, &source, &unheard, err) &&
+	       deck_parse(run->arena, &source, deck, err);
 }
 
 static const char *whereabouts(struct arena *arena, const struct deck *deck,
