@@ -46,9 +46,20 @@ bool fd_set_nonblocking(int fd)
 	return flags >= 0 && fcntl(fd, F_SETFL, flags | O_NONBLOCK) == 0;
 }
 
+/* What is yet to be read of an ordinary file; 0 if that is not known. */
+static size_t bytes_left(int fd)
+{
+	struct stat status;
+	off_t at = lseek(fd, 0, SEEK_CUR);
+
+	return at >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ?
+		       (size_t)MAX(status.st_size - at, 0) :
+		       0;
+}
+
 bool fd_read_all(int fd, size_t limit, struct buf *out)
 {
-	for (;;) {
+	for (bool is_first = true;; is_first = false) {
 		char block[16 * KIB];
 		ssize_t count = read(fd, block, sizeof block);
 
@@ -56,11 +67,14 @@ bool fd_read_all(int fd, size_t limit, struct buf *out)
 			continue;
 		if (count <= 0)
 			return count == 0;
-		if (out->size + (size_t)count > limit) {
+		/* A large file is refused unread, or gets its room at once. */
+		size_t coming =
+			(size_t)count + (is_first && count == sizeof block ? bytes_left(fd) : 0);
+		if (out->size + coming > limit) {
 			errno = EFBIG;
 			return false;
 		}
-		if (!buf_reserve(out, (size_t)count)) {
+		if (!buf_reserve(out, coming)) {
 			errno = ENOMEM;
 			return false;
 		}
