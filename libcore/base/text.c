@@ -1,6 +1,7 @@
 #include "libcore/base/text.h"
 
 #include "libcore/base/buf.h"
+#include "libcore/base/namemap.h"
 
 bool text_given(const char *text)
 {
@@ -219,6 +220,24 @@ void variable_put(struct arena *arena, struct text_list *variables, const char *
 		*found = assignment;
 	else
 		list_add(arena, variables, assignment);
+}
+
+struct text_list variables_merged(struct arena *arena, const struct text_list *assignments)
+{
+	struct text_list merged = { 0 };
+	struct namemap places = { 0 };
+
+	if (!list_reserve(arena, &merged, assignments->n))
+		return merged;
+	list_each (assignment, assignments) {
+		const char *name = arena_text(arena, *assignment, strcspn(*assignment, "="));
+		const char **place = namemap_get(&places, name);
+
+		if (!place)
+			namemap_put(arena, &places, name, place = &merged.at[merged.n++]);
+		*place = *assignment;
+	}
+	return merged;
 }
 
 void variable_set(struct arena *arena, struct text_list *variables, const char *name,

@@ -57,6 +57,8 @@ const char *plural(int64_t count);
 /* Lists of NAME=VALUE. Getting gives the value or NULL; putting replaces the same name. */
 const char *variable_get(const struct text_list *variables, const char *name);
 void variable_put(struct arena *arena, struct text_list *variables, const char *assignment);
+/* As if each had been put in turn, but in linear time. */
+struct text_list variables_merged(struct arena *arena, const struct text_list *assignments);
 void variable_set(struct arena *arena, struct text_list *variables, const char *name,
 		  const char *value);
 

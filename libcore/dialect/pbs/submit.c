@@ -104,9 +104,8 @@ void pbs_add_variables(struct pbs_settings *settings)
 		    !pbs_is_job_variable(*variable) &&
 		    !ge_is_job_variable(&settings->environment, *variable))
 			list_add(arena, &all, *variable);
-	list_each (variable, &named)
-		variable_put(arena, &all, *variable);
-	detail->variables = all;
+	text_add_all(arena, &all, &named);
+	detail->variables = variables_merged(arena, &all);
 }
 
 /* The path as it would be for a made-up job. Two of these differ in whatever is not yet known. */

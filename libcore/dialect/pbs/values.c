@@ -112,9 +112,10 @@ bool pbs_parse_variables(struct arena *arena, const char *text, const struct tex
 		at += length;
 		if (*at == '=') {
 			at = scan_value(at + 1, &value);
-			variable_set(arena, variables, name, buf_text(&value));
+			list_add(arena, variables,
+				 arena_printf(arena, "%s=%s", name, buf_text(&value)));
 		} else if ((inherited = variable_get(environment, name))) {
-			variable_set(arena, variables, name, inherited);
+			list_add(arena, variables, arena_printf(arena, "%s=%s", name, inherited));
 		} else {
 			notice_add(arena, notices, "-v names %.80s, which is not set", name);
 		}

@@ -10,7 +10,7 @@
 MUST_CHECK bool pbs_parse_date(const char *text, int64_t now, int64_t *date, struct error *err);
 
 /* NAME[=VALUE][,...]; quotes or a backslash protect a comma. A bare name is looked up in
- * `environment`. */
+ * `environment`. It appends, also a name that is there already. */
 MUST_CHECK bool pbs_parse_variables(struct arena *arena, const char *text,
 				    const struct text_list *environment,
 				    struct text_list *variables, struct text_list *notices,
