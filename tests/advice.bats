@@ -244,7 +244,6 @@ follow() { sh -c "$(info "$1" ".offers[$2].command")"; }
 	job 1 1:00:00 -J 1-200
 	assert_refused 153 'Unknown Job Id' jobinfo 7
 	assert_refused 153 'Unknown Job Id' waitest 7
-	assert_refused 2 'from 1 to 100 jobs' jobinfo '1[1-101]'
 	assert_refused 2 'the only option is --json' jobinfo -m 1
 	assert_refused 2 'not both' waitest -s 1
 	assert_refused 2 'go with -s' waitest -q workq

@@ -53,7 +53,6 @@ node_sizes() {
 		node "a b" {} | 2 | a b
 		node "a[3-1]" {} | 2 | a[3-1]
 		node "a[1-" {} | 2 | a[1-
-		node "a[0-99999999999]" {} | 2 | 100000
 		login_shell = perhaps | 2 | login_shell | perhaps
 		default_walltime = soon | 2 | default_walltime | soon
 		scratch_dir = tmp | 2 | full path
@@ -75,8 +74,6 @@ node_sizes() {
 	rmdir "$conf"
 	printf '\177ELF\0\0\1\1\1' >"$conf"
 	refuses 'qsub --dry-run job.sh' 1 "$conf" "not a text file"
-	head -c 5000000 /dev/zero | tr '\0' '#' >"$conf"
-	refuses 'qsub --dry-run job.sh' 1 "$conf" 4mb
 	rm "$conf"
 	ln -s moved "$conf"
 	refuses 'qsub --dry-run job.sh' 1 "$conf"

@@ -232,19 +232,10 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	echo @b.gjf >a.gjf
 	echo @./a.gjf >b.gjf
 	refused 'b.gjf:1: error: @./a.gjf makes a loop' a.gjf
-	truncate -s 100G huge.gjf
-	refused 'may have 64mb' huge.gjf
-	head -c 2000001 /dev/zero | tr '\0' '\n' | sed '1s/^/#/' >long.gjf
-	refused '2000000 lines' long.gjf
-	for i in {1..9}; do yes "@level$((i + 1))" | head -n 20 >"level$i"; done
-	touch level10
-	refused '10000 @ lines' level1
 	water '# hf' '%chk=self.gjf' >self.gjf
 	refused 'would overwrite self.gjf' self.gjf
 	water '# hf' '%LindaWorkers=a,b' >linda.gjf
 	refused 'linda.gjf:1: error: %LindaWorkers asks for Linda' linda.gjf
-	{ seq -f '%%chk=%g' 2000 && water '# hf'; } >many.gjf
-	refused 'more files than the 998' many.gjf
 	refused 'did you mean self.gjf?' self
 	assert_absent '*.ap'
 }

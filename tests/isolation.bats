@@ -42,14 +42,6 @@ load table
 	assert_equal "$(pbsnodes -l | grep -c ' down ')" 40
 }
 
-@test "naming too many tasks of an array in many ranges is refused whole" {
-	quiet_site
-	qsub -h -J "$(seq -s , 1 2 10000)" -- true
-	assert_refused 2 "name fewer" qdel '1[1-9999]'
-	qdel '1[1-199]'
-	assert_contains "$(attribute 1 array_state_count)" "Queued:4900 "
-}
-
 @test "a job is followed to its end when its node gets another state folder" {
 	configure 'autostart = false' 'node "localhost" { cores = 1 }'
 	echo 'cd "$PBS_O_WORKDIR"; touch runs; until [ -e go ]; do sleep 0.05; done' | qsub

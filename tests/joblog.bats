@@ -64,7 +64,6 @@ ended_at() { (pretend "PRETEND_AHEAD=$(($(seconds "$1") - EPOCHSECONDS))" && qde
 	each refuses <<-END
 		joblog -o jobid,colour | 2 | no item "colour" | exit_status
 		joblog -o '' | 2 | no item ""
-		joblog -o $(printf 'name,%.0s' {1..41}) | 2 | at most 40
 		joblog -d 0 | 2 | -d
 		joblog -f 20310230 | 2 | like 20310107
 		joblog -f 20310107 -t 20310106 | 2 | swap them

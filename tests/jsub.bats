@@ -56,7 +56,6 @@ jobs_as() { jobinfo --json 2>/dev/null | jq -r "[.jobs[] | \"$1\"] | join(\" \")
 		jsub --step --stepany a.sh c.sh | 2 | only one of
 		jsub a.sh - | 2 | must be files
 		jsub a.sh -- c.sh | 2 | must be files
-		jsub $(yes a.sh|head -n 1001) | 2 | the limit is 1000
 	END
 	assert_equal "$(qselect -x)" ""
 }

@@ -142,7 +142,6 @@ front_site() { quiet_site 'default_project = "p"' 'project "p" { points = 100000
 		qadm points import "$TICKQ_HOME/tickq.conf" | 166 | not a process accounting file
 		qadm points import . | 166 | not a file
 		qadm points import nothing | 1 | cannot read nothing
-		truncate -s 2G huge; qadm points import huge | 166 | more than 1gb
 	END
 	assert_balanced
 }

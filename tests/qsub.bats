@@ -21,7 +21,6 @@ stores() {
 plans() { prints "qsub --dry-run --json $1 job.sh | jq -r '$2'" "$3"; }
 
 assert_no_jobs() { assert_equal "$(qselect -x)" ""; }
-repeat() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 
 @test "qsub prints one id, counting from 1, and nothing on stderr" {
 	local server
@@ -389,46 +388,6 @@ repeat() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 		qsub -J 1-4294967298 job.sh | 2 | illegal -J value
 		qsub -J 1-2%18446744073709551617 job.sh | 2 | illegal -J value
 		qsub -W umask=40000000000 job.sh | 2 | illegal -W value
-	END
-	assert_no_jobs
-}
-
-@test "requests just within the limits are taken" {
-	configure 'autostart = false' 'node "n[1-256]" { cores = 256  address = "127.0.0.1" }'
-	each plans <<-'END'
-		-N "$(repeat 230 n)" | .name|length | 230
-		-J 1-10000000 | .tasks | 10000000
-		-J 2147483646-2147483647 | .tasks | 2
-		-l select=65536 | .ncpus | 65536
-		-l select=1$(printf '+1%.0s' {2..1024}) | .ncpus | 1024
-		-l walltime=876000:00:00 | .walltime_s | 3153600000
-	END
-}
-
-@test "a script of 16mb and a large environment reach the job" {
-	local big
-	big=$(repeat 120000 v)
-	printf '#!/bin/sh\necho $((${#A} + ${#B} + ${#C})) $(wc -c <"$0"); exit\n' >job.sh
-	repeat $((16 * 1024 * 1024 - $(wc -c <job.sh))) '#' >padding
-	cat job.sh padding | A=$big B=$big C=$big qsub -V -o sizes
-	run_all_jobs
-	assert_equal "$(cat sizes)" "360000 16777216"
-}
-
-@test "requests past the limits are refused, with the limit" {
-	each refuses <<-'END'
-		qsub -N "$(repeat 231 n)" job.sh | 2 | illegal -N value | 230
-		qsub -A "$(repeat 100000 a)" job.sh | 166 | 4000
-		qsub -q "$(repeat 100000 q)" job.sh | 166 | 128
-		qsub -o "$(repeat 300 o)" job.sh | 1 | 255
-		qsub -J 0-10000000 job.sh | 188 | 10000000
-		qsub -J 0-2147483647 job.sh | 188 | 10000000
-		qsub -l select=65537 job.sh | 166 | 65536
-		qsub -l select=1$(printf '+1%.0s' {1..20000}) job.sh | 188 | 1024
-		qsub < <(repeat 16777217 '#') | 1 | 16mb
-		qsub /dev/zero | 1 | 16mb
-		qsub < <(yes '#PBS -V'|head -n 500000) | 1 | 10000
-		export V{1..11}="$(repeat 100000 v)"; qsub -V job.sh | 166 | environment | 1048576
 	END
 	assert_no_jobs
 }

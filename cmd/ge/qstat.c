@@ -116,7 +116,9 @@ static bool read_defaults(struct cli *cli, struct settings *settings, struct err
 
 	if (!file_read(path, DEFAULTS_LIMIT, &text))
 		return errno == ENOENT || errno == EACCES || errno == ENOTDIR ||
-		       fail_errno(err, "cannot read %s", path);
+		       fail(err, ERROR_SYSTEM, "cannot read %s: %s", path,
+			    errno == EFBIG ? "it is larger than the limit of 64kb" :
+					     strerror(errno));
 	struct text_list lines = text_split(&cli->arena, buf_text(&text), '\n');
 	cli->arguments = (struct text_list){ 0 };
 	list_each (line, &lines) {

@@ -19,8 +19,9 @@ bool host_name_is_valid(const char *name)
 static bool malformed(const struct expansion *job)
 {
 	return fail(job->err, ERROR_VALUE,
-		    "\"%.80s\" is neither a host name nor a range; write it like cn01 or cn[01-16]",
-		    job->range);
+		    "\"%.80s\" is neither a host name nor a range; write it like cn01 or "
+		    "cn[01-16], with names of up to %d bytes",
+		    job->range, HOST_NAME_LIMIT);
 }
 
 static bool add_name(const struct expansion *job, const char *name)

@@ -7,7 +7,6 @@
 #include "libcore/model/explain.h"
 
 #define ADDRESS_LIMIT 254
-#define RECIPIENT_LIMIT 20
 
 SCHEMA(letter, VALUE(1, letter, number), RECORD(2, letter, job, job),
        CHOICE(3, letter, event, EVENT_KIND_COUNT), VALUE(4, letter, recipients),
@@ -43,7 +42,7 @@ static void add_address(struct arena *arena, struct text_list *addresses, const 
 {
 	if (*domain && !strchr(address, '@'))
 		address = arena_printf(arena, "%s@%s", address, domain);
-	if (letter_address_is_plain(address) && addresses->n < RECIPIENT_LIMIT)
+	if (letter_address_is_plain(address))
 		list_add(arena, addresses, address);
 }
 

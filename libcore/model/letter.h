@@ -4,6 +4,8 @@
 
 #include "libcore/model/lifecycle.h"
 
+#define RECIPIENT_LIMIT 20
+
 /* It waits in the spool, and holds all that it needs: the job may be gone before it is sent. */
 struct letter {
 	int64_t number; /* its place in the outbox */

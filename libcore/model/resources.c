@@ -126,7 +126,7 @@ static bool in_range(const char *what, int64_t value, int64_t least, int64_t mos
 		    value, what, least, most);
 }
 
-static bool within_limits(const struct resources *resources, struct error *err)
+bool resources_check(const struct resources *resources, struct error *err)
 {
 	list_each (chunk, &resources->chunks)
 		if (!in_range("chunks", chunk->count, 1, CHUNK_LIMIT, err) ||
@@ -144,7 +144,9 @@ static bool within_limits(const struct resources *resources, struct error *err)
 	       in_range("kinds of chunk", (int64_t)resources->chunks.n, 1, CHUNK_KIND_LIMIT, err) &&
 	       in_range("chunks", resources_chunk_count(resources), 1, CHUNK_LIMIT, err) &&
 	       in_range("cores", total.cores, 1, CORE_LIMIT, err) &&
-	       in_range("bytes of memory", total.memory, 0, SIZE_LIMIT, err) &&
+	       (total.memory <= SIZE_LIMIT ||
+		fail(err, ERROR_TOO_LARGE,
+		     "the job asks for more memory than the limit of 64pb")) &&
 	       in_range("GPUs", total.gpus, 0, GPU_LIMIT, err) &&
 	       in_range("MPI ranks", resources_rank_count(resources), 0, CORE_LIMIT, err) &&
 	       in_range("seconds of walltime", resources->walltime, 0, DURATION_LIMIT, err) &&
@@ -220,7 +222,7 @@ bool resources_apply(struct arena *arena, struct resources *resources, const str
 	list_each (chunk, &resources->chunks)
 		if (!apply_whole_job(chunk, wish, count, err))
 			return false;
-	return arena_check(arena, err) && within_limits(resources, err);
+	return arena_check(arena, err) && resources_check(resources, err);
 }
 
 struct text_list slots_nodes(struct arena *arena, const struct slot_list *slots)

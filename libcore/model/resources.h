@@ -127,9 +127,10 @@ int64_t resources_chunk_count(const struct resources *resources);
 int64_t resources_rank_count(const struct resources *resources);
 bool resources_same_shape(const struct resources *a, const struct resources *b);
 
-/*
- * Lays the wish over the resources, which may be empty, and checks the result against the limits.
- */
+/* Against the limits above. */
+MUST_CHECK bool resources_check(const struct resources *resources, struct error *err);
+
+/* Lays the wish over the resources, which may be empty, and checks the result. */
 MUST_CHECK bool resources_apply(struct arena *arena, struct resources *resources,
 				const struct wish *wish, struct error *err);
 

@@ -2,6 +2,7 @@
 
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
+#include "libcore/model/letter.h"
 #include "libcore/model/notices.h"
 #include "libcore/service/access.h"
 #include "spool/jobs.h"
@@ -57,6 +58,12 @@ static bool amend_detail(struct arena *arena, const struct submission *wanted,
 		return fail(err, ERROR_VALUE, "the soft walltime is out of range");
 	if (given->soft_walltime)
 		detail->soft_walltime = given->soft_walltime;
+	if (strlen(given->mail_users) <= TEXT_LIMIT &&
+	    text_split(arena, given->mail_users, ',').n > RECIPIENT_LIMIT)
+		return fail(
+			err, ERROR_VALUE,
+			"the job has more mail addresses than the limit of %d; use a mailing list",
+			RECIPIENT_LIMIT);
 	return take_traits(arena, &given->traits, &detail->traits, err) &&
 	       take_text("folder to start in", given->start_folder, TEXT_LIMIT,
 			 &detail->start_folder, err) &&

@@ -54,13 +54,14 @@ static bool take_counted(struct arena *arena, const struct foreign_resource *res
 	return true;
 }
 
-static void add_property(struct arena *arena, const char *property, int64_t place,
-			 struct resources *resources)
+static bool add_property(struct arena *arena, const char *property, int64_t place,
+			 struct resources *resources, struct error *err)
 {
 	list_each (chunk, &resources->chunks)
 		if ((place == WHOLE_JOB || chunk - resources->chunks.at == place) &&
 		    !text_listed(&chunk->properties, property))
 			list_add(arena, &chunk->properties, property);
+	return resources_check(resources, err);
 }
 
 static bool take_unknown(struct arena *arena, const struct config *config,
@@ -122,7 +123,7 @@ static bool take_foreign(struct arena *arena, const struct call *call, struct jo
 		else if (counted)
 			ok = take_counted(arena, resource, counted, resources, &asked, err);
 		else if (property)
-			add_property(arena, property, resource->chunk, resources);
+			ok = add_property(arena, property, resource->chunk, resources, err);
 		else
 			ok = take_unknown(arena, &call->config, resource, detail, err);
 		if (!ok) {

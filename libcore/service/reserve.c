@@ -110,12 +110,13 @@ bool handle_reserve(struct txn *txn, struct call *call, struct error *err)
 	    !amend_shape(txn->arena, call, &draft, &detail, err) ||
 	    !call_world(txn, call, &world, err))
 		return false;
-	if (draft.resources.counted.n || world.reservations.n >= RESERVATION_LIMIT)
+	if (draft.resources.counted.n)
 		return fail(err, ERROR_VALUE,
-			    draft.resources.counted.n ?
-				    "a reservation cannot hold counted resources; its jobs ask for "
-				    "those" :
-				    "there are too many reservations; delete some");
+			    "a reservation cannot hold counted resources; its jobs ask for those");
+	if (world.reservations.n >= RESERVATION_LIMIT)
+		return fail(err, ERROR_VALUE,
+			    "there are %d reservations, which is the limit; delete some",
+			    RESERVATION_LIMIT);
 	add_memory(&world.nodes, &draft.resources);
 	made.start = MAX(made.start, txn->now);
 	made.owner = call->caller;

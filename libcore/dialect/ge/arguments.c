@@ -220,7 +220,9 @@ bool ge_apply_option_file(void *context, const char *path, struct error *err)
 			    OPTION_FILES_READ, path);
 	if (!file_read(path, OPTION_FILE_LIMIT, &text)) {
 		settings->refusal = GE_UNREADABLE;
-		return fail(err, ERROR_USAGE, "error opening %s: %s", path, strerror(errno));
+		return fail(err, ERROR_USAGE, "error opening %s: %s", path,
+			    errno == EFBIG ? "it is larger than the limit of 1mb" :
+					     strerror(errno));
 	}
 	return ge_apply_directives(settings, path, textfile_normalise(arena, buf_bytes(&text)).data,
 				   "", err);
