@@ -135,6 +135,8 @@ class Soak:
         self.tally += evidence.tally()
 
     def measure(self) -> Size:
+        await_none("the mail to be sent",
+                   lambda: re.search(r"of outbox\n(  .*\n)*  Entries: [1-9]", spool_status(self.head)))
         stat = spool_status(self.head)
         tables = {name: [int(n) for n in re.findall(r"(?:pages|Entries): (\d+)", text)]
                   for name, text in re.findall(r"Status of (\w+)\n((?:  .*\n)+)", stat)}
