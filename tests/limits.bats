@@ -169,7 +169,8 @@ large_site() {
 	each refuses <<-'END'
 		cap && qdel '1[1-100001]' | 2 | 100000
 		cap && qdel '1[1-2147483647]' | 2 | 100000
-		cap && qstat '2[1-9999]' | 2 | name fewer
+		cap && qstat '2[1-9999]' | 2 | 3000000
+		cap && qdel $(seq -f 2[%g] 2 2 20000) | 2 | 3000000
 	END
 	qdel '1[]' '2[]'
 	run_all_jobs
@@ -259,7 +260,7 @@ large() {
 	large
 	qsub -h -J 1-100000 job.sh
 	qsub -h -J "$(seq -s , 1 2 20000)" job.sh
-	holds 'qdel $(seq -f 2[%g] 1 2 $((2 * n)))' 150 10000 2 'name fewer'
+	holds 'qdel $(seq -f 2[%g] 1 2 $((2 * n)))' 150 10000 2 3000000
 	assert_contains "$(attribute 2 array_state_count)" "Queued:9850 "
 	molecule >in.gjf
 	each taken <<-'END'

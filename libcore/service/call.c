@@ -73,8 +73,8 @@ static bool afford(struct call *call, const struct job *whole, struct error *err
 	return call->ranges_seen <= RANGE_WORK_LIMIT ||
 	       fail(err, ERROR_USAGE,
 		    "array %" PRId64 " is in too many separate ranges to name so many of its tasks "
-		    "at once; name fewer, or the whole array",
-		    whole->id.number);
+		    "at once (tasks times ranges may be %d); name fewer, or the whole array",
+		    whole->id.number, RANGE_WORK_LIMIT);
 }
 
 static bool visit_reference(struct tour *tour, const struct job_reference *reference,
@@ -100,6 +100,9 @@ static bool visit_reference(struct tour *tour, const struct job_reference *refer
 		    (found && !visit_job(tour, &task, err)))
 			return false;
 	}
+	/* To find that a task does not exist has cost as much. */
+	if (!any && found && !(call_check_time(call, err) && afford(call, &whole, err)))
+		return false;
 	if (!any)
 		add_unknown(call,
 			    job_id_format(tour->lasting,
