@@ -131,7 +131,7 @@ owners_seen() { as "$1" head jobinfo "${@:2}" | awk '$3 == "seen" { print $6 }' 
 	run -0 as bob head jobinfo "$job"
 	[[ $output != *secret-* ]]
 	# What the gate itself sends for "qstat -x", which passes records on as they are stored.
-	raw_listing() { printf '\0\0\0\4\2\22\14\2' | as "$1" head /usr/libexec/tickq/tickq-gate | tr -cd '[:graph:]'; }
+	raw_listing() { printf '\0\0\0\4\2\22\14\2' | as "$1" head "$GATE" | tr -cd '[:graph:]'; }
 	assert_contains "$(raw_listing alice)" secret-note
 	run -0 raw_listing bob
 	[[ $output == *alice* && $output != *secret-* ]]

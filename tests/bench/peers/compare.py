@@ -76,7 +76,7 @@ def long_queue(system: System) -> None:
     """One slot is free, so backfill has something to try, and every waiting job wants more."""
     name = system.name
     blocker = system.ask("output", system.submit("block.sh", *system.sized(SLOTS - 1, 600))).strip()
-    wait_for(lambda: system.ask("output", system.running))
+    wait_for(lambda: str(system.ask("output", system.running)))
     ids = [each.strip() for each in system.ask("at_once", [waiting_job(system, i) for i in range(WAITING - 9)])]
     while len(ids) < WAITING:
         job, took = system.pass_after(waiting_job(system, len(ids)))

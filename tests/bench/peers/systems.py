@@ -27,6 +27,7 @@ class System:
     """A running timer.py, and what differs between systems."""
 
     name: str
+    script: str  # of a peer
     daemon_names: list[str]
     daemon_folder = ""
     floor: list[str] = []
