@@ -62,7 +62,9 @@ static bool open_source(struct txn *source, struct error *err)
 	/* An empty file would pass for a new store. */
 	if (!S_ISREG(file.st_mode) || !file.st_size)
 		return store_ok(source, MDB_INVALID, err);
-	if (!store_open(backup, backup->path, file.st_size, MDB_RDONLY | MDB_NOLOCK, err) ||
+	if (!store_ok(source,
+		      store_open(backup, backup->path, file.st_size, MDB_RDONLY | MDB_NOLOCK),
+		      err) ||
 	    !STORE_OK(source, mdb_env_info(backup->env, &info), err) ||
 	    !STORE_OK(source, mdb_env_stat(backup->env, &pages), err))
 		return false;

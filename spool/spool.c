@@ -6,8 +6,8 @@
 #include "spool/journal.h"
 #include "spool/witness.h"
 
+#include <errno.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define OPEN_TRIES 50
@@ -206,7 +206,8 @@ static bool create(struct spool *spool, struct arena *arena, struct error *err)
 {
 	const char *draft = arena_printf(arena, "%s.new", spool->path);
 	bool ok = arena_check(arena, err) && tree_remove(draft, err) &&
-		  store_open(spool, draft, 0, MDB_NOLOCK, err) &&
+		  store_ok(&(struct txn){ .spool = spool }, store_open(spool, draft, 0, MDB_NOLOCK),
+			   err) &&
 		  transact(spool, arena, 0, lay_out, NULL, err);
 
 	store_close(spool);
@@ -224,20 +225,18 @@ static bool identify(struct txn *txn, void *context, struct error *err)
 	return true;
 }
 
-/* LMDB has one code for a bad store and a bad lock file; without the second, it tells which. */
+/* LMDB has the same codes for a bad store and a bad lock file; without the second, it tells. */
 static bool open_shared(struct spool *spool, int64_t size, struct error *err)
 {
-	struct error other;
+	int code = store_open(spool, spool->path, size, 0);
 
-	if (store_open(spool, spool->path, size, 0, err))
+	if (code == MDB_SUCCESS)
 		return witness_watch(spool, err);
-	struct stat readers;
-	bool is_suspect =
-		spool->is_damaged || (stat(spool->readers_path, &readers) == 0 && !readers.st_size);
 	store_close(spool);
-	return is_suspect &&
-	       store_open(spool, spool->path, size, MDB_RDONLY | MDB_NOLOCK, &other) &&
-	       witness_blame_readers(spool, err);
+	if ((code == MDB_INVALID || code == MDB_VERSION_MISMATCH || code == EINVAL) &&
+	    store_open(spool, spool->path, size, MDB_RDONLY | MDB_NOLOCK) == MDB_SUCCESS)
+		return witness_blame_readers(spool, err);
+	return store_ok(&(struct txn){ .spool = spool }, code, err);
 }
 
 static bool open_locked(struct spool *spool, struct arena *arena, struct error *err)

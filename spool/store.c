@@ -95,17 +95,18 @@ void store_close(struct spool *spool)
 	fd_close(&spool->readers_fd); /* not sooner, as it takes LMDB's locks with it */
 }
 
-bool store_open(struct spool *spool, const char *path, int64_t size, unsigned flags,
-		struct error *err)
+int store_open(struct spool *spool, const char *path, int64_t size, unsigned flags)
 {
-	size_t map_size = ((size_t)size / MAP_SLACK + 2) * MAP_SLACK;
-	struct txn blame = { .spool = spool };
+	int code = mdb_env_create(&spool->env);
 
-	return store_ok(&blame, mdb_env_create(&spool->env), err) &&
-	       store_ok(&blame, mdb_env_set_maxdbs(spool->env, TABLE_COUNT), err) &&
-	       store_ok(&blame, mdb_env_set_maxreaders(spool->env, READER_LIMIT), err) &&
-	       store_ok(&blame, mdb_env_set_mapsize(spool->env, map_size), err) &&
-	       STORE_OK(&blame,
-			mdb_env_open(spool->env, path, flags | MDB_NOSUBDIR | MDB_NOTLS, 0600),
-			err);
+	if (!code)
+		code = mdb_env_set_maxdbs(spool->env, TABLE_COUNT);
+	if (!code)
+		code = mdb_env_set_maxreaders(spool->env, READER_LIMIT);
+	if (!code)
+		code = mdb_env_set_mapsize(spool->env, ((size_t)size / MAP_SLACK + 2) * MAP_SLACK);
+	if (!code)
+		code = IN_STORE(spool, mdb_env_open(spool->env, path,
+						    flags | MDB_NOSUBDIR | MDB_NOTLS, 0600));
+	return code;
 }

@@ -58,13 +58,43 @@ static bool unpack(struct arena *arena, MDB_val value, const struct schema *sche
 	return true;
 }
 
+/*
+ * Moves to the first key that is not below this one. A search through a damaged page may land
+ * anywhere in it or just past it, so what it passed over last must be sound too.
+ */
+static int seek(MDB_cursor *cursor, MDB_val *key, MDB_val *value)
+{
+	MDB_val wanted = *key;
+	int code = checked(mdb_cursor_get(cursor, key, value, MDB_SET_RANGE), key, value);
+
+	if (code != MDB_SUCCESS && code != MDB_NOTFOUND)
+		return code;
+	int before =
+		checked(mdb_cursor_get(cursor, key, value, code ? MDB_LAST : MDB_PREV), key, value);
+	if (before != MDB_SUCCESS && before != MDB_NOTFOUND)
+		return before;
+	*key = wanted;
+	return code ? code : mdb_cursor_get(cursor, key, value, MDB_SET_RANGE);
+}
+
+static int fetch(MDB_txn *txn, MDB_dbi dbi, MDB_val key, MDB_val *value)
+{
+	int code = checked(mdb_get(txn, dbi, &key, value), &key, value);
+	MDB_cursor *cursor;
+
+	if (code != MDB_NOTFOUND || (code = mdb_cursor_open(txn, dbi, &cursor)) != MDB_SUCCESS)
+		return code;
+	code = seek(cursor, &key, value);
+	mdb_cursor_close(cursor);
+	return code ? code : MDB_NOTFOUND;
+}
+
 bool table_get(struct txn *txn, enum table table, struct bytes key, const struct schema *schema,
 	       void *record, bool *found, struct error *err)
 {
-	MDB_dbi dbi = txn->spool->tables[table];
-	MDB_val wanted = lend(key), value;
+	MDB_val value;
 	int code = IN_STORE(txn->spool,
-			    checked(mdb_get(txn->handle, dbi, &wanted, &value), &wanted, &value));
+			    fetch(txn->handle, txn->spool->tables[table], lend(key), &value));
 
 	*found = code == MDB_SUCCESS;
 	return code == MDB_NOTFOUND ||
@@ -115,19 +145,21 @@ static int route_open(struct txn *txn, enum table table, struct route *route)
 /* MDB_NOTFOUND at the end. A damaged page may pass for an empty one, hence the count. */
 static int route_step(struct route *route)
 {
-	MDB_cursor_op start = route->from.size ? MDB_SET_RANGE : MDB_FIRST;
-	int code = mdb_cursor_get(route->cursor, &route->key, &route->value,
-				  route->taken ? MDB_NEXT : start);
+	MDB_val *key = &route->key, *value = &route->value;
+	int code = !route->taken && route->from.size ?
+			   seek(route->cursor, key, value) :
+			   checked(mdb_cursor_get(route->cursor, key, value,
+						  route->taken ? MDB_NEXT : MDB_FIRST),
+				   key, value);
 
 	if (code == MDB_NOTFOUND && !route->from.size && route->taken < route->total)
 		return MDB_CORRUPTED;
-	if (code == MDB_SUCCESS &&
-	    (route->key.mv_size < route->prefix.size ||
-	     (route->prefix.size &&
-	      memcmp(route->key.mv_data, route->prefix.data, route->prefix.size) != 0)))
+	if (code == MDB_SUCCESS && route->prefix.size &&
+	    (key->mv_size < route->prefix.size ||
+	     memcmp(key->mv_data, route->prefix.data, route->prefix.size) != 0))
 		return MDB_NOTFOUND;
 	route->taken++;
-	return checked(code, &route->key, &route->value);
+	return code;
 }
 
 /* False at the end, and on failure, which clears `*ok`. */

@@ -49,9 +49,8 @@ extern const struct schema spool_identity_schema;
 /* A store that is not yet open: the spool's, or a backup. The cure is for when it is damaged. */
 struct spool store_describe(struct arena *arena, const char *path, const char *cure);
 
-/* `size` is the file's. Close it after a failure too. */
-MUST_CHECK bool store_open(struct spool *spool, const char *path, int64_t size, unsigned flags,
-			   struct error *err);
+/* `size` is the file's. Returns LMDB's code; close it after a failure too. */
+MUST_CHECK int store_open(struct spool *spool, const char *path, int64_t size, unsigned flags);
 void store_close(struct spool *spool);
 
 /* Reads the identity, refuses a format that this tickq does not know, and opens the tables. */

@@ -216,9 +216,17 @@ struct text_list process_words(struct arena *arena, char *const *words)
 	return list;
 }
 
+const struct passwd *process_account(struct arena *arena)
+{
+	errno = 0;
+	const struct passwd *account = getpwuid(getuid());
+	arena->exhausted |= !account && errno == ENOMEM;
+	return account;
+}
+
 const char *process_user(struct arena *arena)
 {
-	const struct passwd *account = getpwuid(getuid());
+	const struct passwd *account = process_account(arena);
 
 	return account ? arena_printf(arena, "%s", account->pw_name) :
 			 format_integer(arena, getuid());

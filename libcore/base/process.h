@@ -63,6 +63,9 @@ void process_reset_signals(void);
 /* A list over an array that ends in NULL, such as argv or environ. */
 struct text_list process_words(struct arena *arena, char *const *words);
 
+/* As getpwuid; but if that fails for want of memory, the arena is marked. */
+const struct passwd *process_account(struct arena *arena);
+
 /* This user's name, or the user id in digits if it has none, as in many containers. */
 const char *process_user(struct arena *arena);
 const char *process_host(struct arena *arena);

@@ -35,14 +35,14 @@ const char *start_home(struct arena *arena, const struct launch *launch)
 
 	if (submitted && *submitted == '/' && is_folder(submitted))
 		return submitted;
-	const struct passwd *account = getpwuid(getuid());
+	const struct passwd *account = process_account(arena);
 	return account && is_folder(account->pw_dir) ? arena_printf(arena, "%s", account->pw_dir) :
 						       "/";
 }
 
 static const char *own_shell(struct arena *arena)
 {
-	const struct passwd *account = getpwuid(getuid());
+	const struct passwd *account = process_account(arena);
 
 	if (!account || !path_is_shell(account->pw_shell) || access(account->pw_shell, X_OK) != 0)
 		return FALLBACK_SHELL;
@@ -220,6 +220,8 @@ static void enter(struct arena *arena, const struct entry *entry, const struct t
 {
 	struct text_list environment = overlay(arena, base, entry);
 
+	if (!arena_check(arena, err))
+		return;
 	process_reset_signals();
 	umask((mode_t)entry->umask);
 	if (chdir(entry->folder) != 0)
@@ -316,7 +318,7 @@ void start_script(struct arena *arena, const struct start_plan *plan, struct err
 		text_add_all(arena, &entry.command, &launch->script_arguments);
 	}
 	umask((mode_t)launch->umask);
-	if (!open_streams(arena, launch, err) ||
+	if (!arena_check(arena, err) || !open_streams(arena, launch, err) ||
 	    (*launch->input && !redirect(STDIN_FILENO, from_start(arena, launch, launch->input),
 					 O_RDONLY, "input", err)))
 		return;
@@ -347,19 +349,29 @@ void start_visit(struct arena *arena, const struct start_plan *plan, int visitor
 	enter(arena, &entry, &base, err);
 }
 
+/* It needs no memory, as the want of that may be the cause. */
+static void leave_failure(int workspace, const struct error *err)
+{
+	umask(077);
+	int fd = openat(workspace, "failure", O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		BEST_EFFORT(fd_write_all(fd, err->text, strlen(err->text)));
+	fd_close(&fd);
+}
+
 void start_after_profile(struct arena *arena, struct error *err)
 {
-	const char *workspace = arena_printf(arena, "%s", text_or(getenv("TICKQ_WORKSPACE"), ""));
-	const char *path = arena_printf(arena, "%s/entry", workspace);
-	struct error ignored;
+	const char *folder = getenv("TICKQ_WORKSPACE");
 	struct entry entry;
 
-	if (!*workspace) {
+	if (!text_given(folder)) {
 		error_set(err, ERROR_USAGE,
 			  "this program is a step in the start of a job, and is not run by hand");
 		return;
 	}
-	if (record_load(arena, path, &entry_schema, &entry, err)) {
+	const char *path = arena_printf(arena, "%s/entry", folder);
+	int workspace = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (arena_check(arena, err) && record_load(arena, path, &entry_schema, &entry, err)) {
 		if (unlink(path) != 0 || unsetenv("TICKQ_WORKSPACE") != 0 ||
 		    unsetenv("TICKQ_START") != 0) {
 			error_set_errno(err, "cannot clear %s", path);
@@ -369,7 +381,6 @@ void start_after_profile(struct arena *arena, struct error *err)
 			enter(arena, &entry, &profile, err);
 		}
 	}
-	umask(077);
-	BEST_EFFORT(file_replace(arena, arena_printf(arena, "%s/failure", workspace),
-				 text_bytes(err->text), VOLATILE, &ignored));
+	leave_failure(workspace, err);
+	fd_close(&workspace);
 }

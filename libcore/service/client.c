@@ -12,6 +12,7 @@
 
 #define REPLY_PATIENCE_MS (600 * SECOND_MS)
 #define DELIVERIES 4
+#define IN_DOUBT "; the request may have been carried out, so look with qstat before you repeat it"
 #define FOLLOW_PATIENCE_MS (600 * SECOND_MS) /* for a head that is restarting */
 
 bool client_open(struct client *client, struct error *err)
@@ -41,11 +42,14 @@ static bool ask_in_process(struct client *client, struct arena *arena,
 	struct buf question = { .arena = arena }, answer = { .arena = arena };
 
 	codec_encode(&question, &request_schema, request);
-	if (!arena_check(arena, err) ||
-	    !service_answer(&client->service, &self, buf_bytes(&question), &answer, err))
+	if (!arena_check(arena, err))
 		return false;
+	if (!service_answer(&client->service, &self, buf_bytes(&question), &answer, err) ||
+	    !codec_decode(arena, &reply_schema, buf_bytes(&answer), reply, err))
+		return fail(err, ERROR_SYSTEM, "%s%s", err->text,
+			    service_only_looks(request->kind) ? "" : IN_DOUBT);
 	client->service.instance.notice = NULL;
-	return codec_decode(arena, &reply_schema, buf_bytes(&answer), reply, err);
+	return true;
 }
 
 static struct text_list gate_command(struct arena *arena, const struct instance *instance)
@@ -100,9 +104,7 @@ static bool ask_gate(struct arena *arena, const struct instance *instance, struc
 			break;
 		in_doubt |= sent && !service_only_looks(request.kind);
 	}
-	const char *cure = in_doubt ? "; the request may have been carried out, so look with qstat "
-				      "before you repeat it" :
-				      "";
+	const char *cure = in_doubt ? IN_DOUBT : "";
 	if (!remote)
 		return fail(err, ERROR_SYSTEM, "%s%s%s", in_doubt ? "the gate: " : "", err->text,
 			    cure);

@@ -5,14 +5,14 @@ import mmap
 import os
 import re
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from trial import Broken, Outcome, Report, Site, expect, site_of
+from trial import WORKERS, Broken, Outcome, Report, Site, expect, site_of
 
 KINDS = ("write", "sync", "rename", "allocation", "use of an arena")  # as in shims/fault.c
 MODES = ("fails once", "fails lastingly", "kills")
@@ -245,24 +245,25 @@ def sweeps(build: Path) -> Iterator[Sweep]:
                     yield sweep
 
 
+def carry_out(report: Report, pool: Executor, sweep: Sweep) -> list[Result]:
+    """Empty if the program makes no call of that kind."""
+    usual = pool.submit(attempt, sweep, frozenset(), NEVER).result()
+    if usual.complaint or not usual.portrait:
+        return [Result(0, usual.complaint or "without a fault, the job did not run")]
+    one, nth = partial(attempt, sweep, usual.portrait), usual.calls
+    results = list(pool.map(one, report.sample(str(sweep), range(1, nth + 1))))
+    # Runs differ a little in their number of calls.
+    while results and not report.options.sample and results[-1].calls >= nth:
+        nth += 1
+        results.append(pool.submit(one, nth).result())
+    return results
+
+
 def run(report: Report, pool: Executor) -> None:
     chosen = [sweep for sweep in sweeps(report.build) if re.search(report.options.only, str(sweep))]
-    rehearsals = [pool.submit(attempt, sweep, frozenset(), NEVER) for sweep in chosen]
-    started = []
-    for sweep, rehearsal in zip(chosen, rehearsals):
-        usual = rehearsal.result()
-        one = partial(attempt, sweep, usual.portrait)
-        if usual.complaint or not usual.portrait:
-            report.test(str(sweep), 1, [usual.complaint or "the job did not run"])
-        elif usual.calls:
-            numbers = report.sample(str(sweep), range(1, usual.calls + 1))
-            started.append((sweep, one, usual.calls, pool.map(one, numbers)))
-    for sweep, one, nth, pending in started:
-        results = list(pending)
-        # Runs differ a little in their number of calls.
-        while not report.options.sample and results[-1].calls >= nth:
-            nth += 1
-            results.append(pool.submit(one, nth).result())
-        report.test(str(sweep), len(results), [r.complaint for r in results if r.complaint])
-        if crashes := sum(result.library_crashed for result in results):
-            print(f"# in {crashes} of them libconfuse or glibc crashed, which counts as a kill")
+    with ThreadPoolExecutor(WORKERS // 2) as threads:
+        for sweep, results in zip(chosen, threads.map(partial(carry_out, report, pool), chosen)):
+            if results:
+                report.test(str(sweep), len(results), [r.complaint for r in results if r.complaint])
+            if crashes := sum(result.library_crashed for result in results):
+                print(f"# in {crashes} of them libconfuse or glibc crashed, which counts as a kill")

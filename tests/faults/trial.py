@@ -140,7 +140,9 @@ def adopt_orphans() -> None:
 
 
 def workers() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(WORKERS, initializer=adopt_orphans)
+    pool = ProcessPoolExecutor(WORKERS, initializer=adopt_orphans)
+    pool.submit(int).result()  # so that they are forked before there are threads
+    return pool
 
 
 class Report:
