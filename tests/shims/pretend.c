@@ -2,6 +2,8 @@
  * Makes the machine look different:
  *
  *     PRETEND_AHEAD=SECONDS  are added to its time of day
+ *     PRETEND_NOW=SECONDS    is its time of day, which stands still
+ *     PRETEND_USER=NAME      is the name of every user id, and of every group id
  *     PRETEND_HOST=NAME      is its host name
  *     PRETEND_NFS=FOLDER     is on NFS, with everything below it
  *     PRETEND_QUOTA=KB       is used by each user on each disk, of a quota of 1gb, at most 2gb
@@ -12,7 +14,9 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <grp.h>
 #include <linux/magic.h>
+#include <pwd.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,12 +30,32 @@
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-	const char *ahead = getenv("PRETEND_AHEAD");
+	const char *ahead = getenv("PRETEND_AHEAD"), *now = getenv("PRETEND_NOW");
 	int result = CALL_REAL(clock_gettime, clock_id, tp);
 
 	if (result == 0 && ahead && clock_id == CLOCK_REALTIME)
 		tp->tv_sec += strtol(ahead, NULL, 10);
+	if (result == 0 && now && clock_id == CLOCK_REALTIME)
+		*tp = (struct timespec){ strtol(now, NULL, 10) };
 	return result;
+}
+
+struct passwd *getpwuid(uid_t uid)
+{
+	struct passwd *entry = CALL_REAL(getpwuid, uid);
+
+	if (entry && getenv("PRETEND_USER"))
+		entry->pw_name = getenv("PRETEND_USER");
+	return entry;
+}
+
+struct group *getgrgid(gid_t gid)
+{
+	struct group *entry = CALL_REAL(getgrgid, gid);
+
+	if (entry && getenv("PRETEND_USER"))
+		entry->gr_name = getenv("PRETEND_USER");
+	return entry;
 }
 
 int gethostname(char *name, size_t len)

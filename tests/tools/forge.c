@@ -3,9 +3,11 @@
  *
  *     forge SPOOL-FOLDER format          makes it a spool of the next format
  *     forge SPOOL-FOLDER balance A B     has the balance of project A say that it is B's
+ *     forge SPOOL-FOLDER token           gives job 1 a token, as a submission over ssh does
  *     forge SPOOL-FOLDER empty           changes nothing, and names the tables that have no row
  */
 #include "libcore/base/text.h"
+#include "spool/jobs.h"
 #include "spool/ledger.h"
 #include "spool/table.h"
 
@@ -20,6 +22,16 @@ static bool move_balance(struct txn *txn, const char *from, const char *to, stru
 	balance.project = to;
 	return (found || fail(err, ERROR_VALUE, "%s has no balance", from)) &&
 	       table_put(txn, TABLE_BALANCES, key, &balance_schema, &balance, err);
+}
+
+static bool give_token(struct txn *txn, struct error *err)
+{
+	struct job job;
+	bool found;
+
+	return job_find(txn, (struct job_id){ 1, NO_INDEX }, &job, &found, err) &&
+	       (found || fail(err, ERROR_VALUE, "there is no job 1")) &&
+	       token_store(txn, &job, "0123456789abcdef", err);
 }
 
 static bool name_empty_tables(struct txn *txn, struct error *err)
@@ -42,6 +54,8 @@ static bool forge(struct txn *txn, void *context, struct error *err)
 
 	if (text_is(words[0], "empty"))
 		return name_empty_tables(txn, err);
+	if (text_is(words[0], "token"))
+		return give_token(txn, err);
 	if (text_is(words[0], "balance") && words[1] && words[2])
 		return move_balance(txn, words[1], words[2], err);
 	txn->identity.format++;
