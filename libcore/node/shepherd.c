@@ -241,8 +241,10 @@ static bool record_end(struct shepherd *shepherd, struct error *err)
 	while (!claim_conclude(&shepherd->scratch, shepherd->claim, &shepherd->state, err)) {
 		if (!is_folder(shepherd->claim))
 			return false;
-		/* A claim with neither file says the same, and takes no room. */
-		if (!has_run && claim_retract_start(shepherd->claim))
+		/* A claim with neither file says the same, and takes no room. But without memory
+		 * the workspace is still there, and only the result tells the agent of it. */
+		if (!has_run && !shepherd->scratch.exhausted &&
+		    claim_retract_start(shepherd->claim))
 			return false;
 		arena_free(&shepherd->scratch);
 		clock_nap_us(1000 * SECOND_MS);
