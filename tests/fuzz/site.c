@@ -76,6 +76,7 @@ static void link_up(size_t node, enum link_state state)
 			       .dialled_at = clock_boot_ms() };
 	link->settings.arena = link->last_orders.arena = &link->memory;
 	codec_encode(&link->settings, &node_schema, settings);
+	codec_clear(&report_schema, &link->report);
 	channel_open(&link->peer.channel, ends[0], orders);
 	mouths[node] = ends[1];
 	list_add(arena, &cycle.links, link);
