@@ -42,6 +42,44 @@ load table
 	assert_equal "$(pbsnodes -l | grep -c ' down ')" 40
 }
 
+# forty_nodes: all on this host. The ssh notes when it is called, and hangs while the file "hang" is there.
+forty_nodes() {
+	mkdir bin
+	printf '#!/bin/sh\ncd "%s"; date +%%s >>dialled; while [ -e hang ]; do sleep 0.5; done; exec "%s"\n' \
+		"$PWD" "$TICKQ_BUILD/libexec/tickq/tickq-agent" >bin/ssh
+	chmod +x bin/ssh
+	PATH=$PWD/bin:$PATH
+	quiet_site "node \"cn[01-40]\" { address = \"127.0.0.1\"  cores = 1  state_dir = \"$PWD/state\" }"
+}
+
+@test "nodes beyond the hard limit on descriptors are down, with the cure, and the others work" {
+	forty_nodes
+	qsub -J 1-4 -- true
+	(ulimit -n 48 && sched --until-idle)
+	assert_equal "$(attribute '1[]' Exit_status)" 0
+	assert_contains "$(pbsnodes -l)" "raise the hard limit of ulimit -n"
+}
+
+@test "a new sched does not dial all busy nodes at once, and those that hang do not keep it from the rest" {
+	forty_nodes
+	echo 'cd "$PBS_O_WORKDIR"; touch runs; until [ -e go ]; do sleep 0.05; done' | qsub -l select=40
+	sched --until-idle 3>&- &
+	wait_until test -e runs
+	signal_own KILL sched
+	wait_until none_running sched
+	: >dialled
+	touch hang
+	began=$EPOCHSECONDS
+	sched --until-idle 3>&- &
+	wait_until awk 'END { exit NR < 40 }' dialled
+	# A slow machine only makes this later.
+	[ "$(sort -n dialled | sed -n 33p)" -ge $((began + 2)) ]
+	rm hang
+	touch go
+	wait_for_end 1
+	assert_equal "$(attribute 1 Exit_status)" 0
+}
+
 @test "a job is followed to its end when its node gets another state folder" {
 	configure 'autostart = false' 'node "localhost" { cores = 1 }'
 	echo 'cd "$PBS_O_WORKDIR"; touch runs; until [ -e go ]; do sleep 0.05; done' | qsub

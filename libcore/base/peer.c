@@ -38,7 +38,10 @@ static bool open_pipe(int *ours, int *theirs, bool we_write, struct error *err)
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) != 0)
-		return fail_errno(err, "cannot make a pipe");
+		return errno == EMFILE ? fail(err, ERROR_SYSTEM,
+					      "too many open files; raise the hard limit of ulimit "
+					      "-n, by three for each connection") :
+					 fail_errno(err, "cannot make a pipe");
 	process_keep_descriptors_free(MAX(ends[0], ends[1]));
 	*ours = ends[we_write];
 	*theirs = ends[!we_write];

@@ -4,8 +4,12 @@
 #include "libcore/base/namemap.h"
 #include "libcore/base/text.h"
 
-/* Nodes that merely might be of use are dialled a few at a time. */
+/*
+ * Nodes are dialled a few at a time, or the key exchanges of hundreds would all time out together.
+ * Those that have jobs get more room than those that merely might be of use.
+ */
 #define DIALS_AT_ONCE 16
+#define BUSY_DIALS_AT_ONCE 32
 
 /* A healthy node answers within this; until then it is too early to say why a job waits. */
 #define BRISK_ANSWER_MS (2 * SECOND_MS)
@@ -57,13 +61,17 @@ static void consider(struct dialler *dialler, const struct node *node,
 	bool has_claims = record && record->has_claims;
 	bool down = record && (record->down_since || *record->premises.unfit);
 	bool needed = has_claims || dialler->job_waits;
-	bool may_dial = has_claims || node_is_local(node) || dialler->under_way < DIALS_AT_ONCE;
+	bool may_dial = node_is_local(node) ||
+			dialler->under_way < (has_claims ? BUSY_DIALS_AT_ONCE : DIALS_AT_ONCE);
 
 	if (record && record->offline && !has_claims) {
 		if (link && !link_awaits_answer(link))
 			link_cut(link);
 		return;
 	}
+	/* By then the dials that are in its way no longer count. */
+	if (has_claims && !may_dial && (!link || link->state == LINK_CLOSED))
+		outlook->again_at = MIN(outlook->again_at, dialler->now + BRISK_ANSWER_MS);
 	if (!link && (needed || !record || down) && may_dial)
 		link = link_add(dialler->cycle->arena, &dialler->cycle->links, node->name);
 	if (!link)

@@ -102,7 +102,7 @@ def measure_busy(nodes: int) -> None:
     sched = the_sched()
     with cost("A second of heartbeats", nodes, WINDOW_S):
         time.sleep(WINDOW_S)
-    table["sched: PSS, MiB"][nodes] = sched.pss_kib() / 1024
+    table["sched: PSS, MiB, after it has served the most nodes"][nodes] = sched.pss_kib() / 1024
     table["sched: descriptors"][nodes] = sched.descriptors()
     table["Its ssh: PSS, MiB a node"][nodes] = sum(each.pss_kib() for each in clients(sched)) / 1024 / nodes
 
