@@ -66,6 +66,9 @@ class Evidence:
         return bool(self.acts["orphan", job_id]) or (
             not job.rerunnable and "restarted" in row["reason"] and self.rebooted(row["nodes"], -1, self.length))
 
+    def was_struck(self, job_id: str, row: Row) -> bool:
+        return bool(self.acts["orphan", job_id]) or self.rebooted(row["nodes"], -1, self.length)
+
     def is_doomed(self, job: Job) -> bool:
         if not job.after or job.after[0] == "afterany":
             return False
@@ -131,6 +134,8 @@ class Evidence:
             most_ms = min(job.walltime_s, time.monotonic() - job.submitted_at) * 1000
             if row["exit_status"] in (LOST, NEVER_STARTED) or not row["started"]:
                 good = not entries
+            elif not entries and "deleted" in row["reason"] and self.was_struck(each, row):
+                good = True
             elif row["exit_status"] == OVER_WALLTIME:
                 good = paid_ms == job.walltime_s * 1000
             else:
