@@ -178,6 +178,7 @@ restart_node() {
 	restart_node
 	wait_until queue_is_empty
 	assert_attribute "$id" substate 91
+	assert_attribute "$id" run_count 1
 	has_lines job.runs 1
 }
 

@@ -54,7 +54,7 @@ static bool conclude(struct txn *txn, struct job *job, struct error *err)
 		outcome.ending.cause == END_LOST || outcome.ending.cause == END_NODE_RESTARTED;
 	if (outcome.kind == OUTCOME_ENDED)
 		return finish(txn, job, outcome.ending, outcome.ended_ms, err);
-	job->reruns += outcome.kind == OUTCOME_RERUN;
+	job->reruns += outcome.kind == OUTCOME_RERUN && job->state != JOB_STOPPING;
 	if (outcome.kind == OUTCOME_RERUN) {
 		job->was_renewed = outcome.ending.cause == END_WALLTIME;
 		job->renewals -= job->was_renewed;
