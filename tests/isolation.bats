@@ -49,7 +49,7 @@ forty_nodes() {
 		"$PWD" "$TICKQ_BUILD/libexec/tickq/tickq-agent" >bin/ssh
 	chmod +x bin/ssh
 	PATH=$PWD/bin:$PATH
-	quiet_site "node \"cn[01-40]\" { address = \"127.0.0.1\"  cores = 1  state_dir = \"$PWD/state\" }"
+	configure 'autostart = false' "node \"cn[01-40]\" { address = \"127.0.0.1\"  cores = 1  state_dir = \"$PWD/state\" }"
 }
 
 @test "nodes beyond the hard limit on descriptors are down, with the cure, and the others work" {
