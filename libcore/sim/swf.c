@@ -135,12 +135,27 @@ static void parse_header(const char *line, const char *key, int64_t most, int64_
 		*value = number;
 }
 
+static size_t count_job_lines(const char *line)
+{
+	size_t count = 0;
+
+	for (; *line && count <= TRACE_JOB_LIMIT; line += strspn(line, BLANKS "\n")) {
+		count += *line != ';';
+		line = strchrnul(line, '\n');
+	}
+	return count;
+}
+
 bool swf_parse(struct arena *arena, const char *path, struct bytes text, bool keep_unlimited,
 	       struct trace *trace, struct error *err)
 {
 	struct reader reader = { arena, trace, .keep_unlimited = keep_unlimited };
 	int number = 1;
 
+	/* A list that grew as it went would take up to four times the memory. */
+	if (!list_make_room(arena, &trace->jobs, sizeof *trace->jobs.at,
+			    count_job_lines(text.data)))
+		return out_of_memory(err);
 	for (const char *line = text.data; *line; number++) {
 		const char *at = line + strspn(line, BLANKS), *end = strchrnul(at, '\n');
 
