@@ -32,13 +32,13 @@ const struct schema *const input_schema = &session_schema;
 
 void input_sample(unsigned number, struct buf *out)
 {
-	static const char *const names[] = { "",  "1", "2", "3[]", "3[2-4]", "4",
-					     "5", "6", "7", "R8",  "cn1" };
+	static const char *const names[] = { "5", "1", "2", "3[]", "3[2-4]", "4",
+					     "",  "6", "7", "R8",  "cn1" };
 	const unsigned kind = number % REQUEST_KIND_COUNT, rest = number / REQUEST_KIND_COUNT;
 	const char *name = names[rest / 18 % COUNT_OF(names)];
 	struct call call = { rest % CALLER_COUNT,
-			     { kind, .holds = HOLD_USER, .signal = SIGUSR1, .marking.offline = true,
-			       .grant = { GRANT_USER, "bob", 100 },
+			     { kind, .details = true, .holds = HOLD_USER, .signal = SIGUSR1,
+			       .marking.offline = true, .grant = { GRANT_USER, "bob", 100 },
 			       .reservation = { .start = FENCE_DATE + HOUR_S,
 						.end = FENCE_DATE + 3 * HOUR_S },
 			       .entry = { .kind = ENTRY_GRANT,
@@ -53,15 +53,17 @@ void input_sample(unsigned number, struct buf *out)
 	codec_encode(out, input_schema, &(struct session){ { &call, 1, 1 }, rest / 9 % 2 });
 }
 
-/* Ann's unfinished jobs, encoded. */
+/* Ann's jobs, encoded. */
 static struct bytes anns_jobs(void)
 {
-	struct reply reply =
-		site_ask(UID_ANN, &(struct request){ REQUEST_LIST, .own = true, .tasks = true });
+	struct reply reply = site_ask(
+		UID_ANN, &(struct request){ REQUEST_LIST, .history = true, .tasks = true });
 	struct buf encoded = { .arena = arena };
 
 	list_each (job, &reply.jobs)
-		codec_encode(&encoded, &job_schema, job);
+		if (text_is(job->owner, "ann"))
+			codec_encode(&encoded, &job_schema, job);
+	REQUIRE(encoded.size);
 	return buf_bytes(&encoded);
 }
 
@@ -99,7 +101,8 @@ static void make_call(const struct call *call, bool knows_secret)
 	bool is_sound =
 		ACCEPTS(codec_decode(arena, &request_schema, buf_bytes(&encoded), &request, err));
 	struct bytes answer = site_answer(UID_ANN + call->caller, buf_bytes(&encoded));
-	REQUIRE(codec_decode(arena, &reply_schema, answer, &reply, err));
+	REQUIRE(codec_decode(arena, &reply_schema, answer, &reply, err) &&
+		reply_unpack(arena, &reply, err));
 	REQUIRE(reply.refused ? reply.failures.n == 1 : is_sound);
 	list_each (failure, &reply.failures)
 		REQUIRE(*failure->text || *failure->subject);
@@ -113,7 +116,7 @@ static void make_call(const struct call *call, bool knows_secret)
 	site_require_order();
 }
 
-void fuzz_one(struct bytes input)
+static void hold_session(struct bytes input)
 {
 	struct session session;
 
@@ -124,4 +127,16 @@ void fuzz_one(struct bytes input)
 	for (size_t i = 0; i < MIN(session.calls.n, MOST_CALLS); i++)
 		make_call(&session.calls.at[i], mentions_secret(input));
 	site_close();
+}
+
+/* libFuzzer begins with the empty input, which stands for each kind of request from each caller. */
+void fuzz_one(struct bytes input)
+{
+	for (unsigned i = 0; !input.size && i < REQUEST_KIND_COUNT * CALLER_COUNT; i++) {
+		struct buf sample = { .arena = arena };
+
+		input_sample(i, &sample);
+		hold_session(buf_bytes(&sample));
+	}
+	hold_session(input);
 }

@@ -126,7 +126,7 @@ struct reply site_ask(uid_t caller, const struct request *request)
 			     err));
 	list_each (failure, &reply.failures)
 		error_set(err, failure->kind, "%s", failure->text);
-	REQUIRE(!reply.failures.n);
+	REQUIRE(!reply.failures.n && reply_unpack(arena, &reply, err));
 	return reply;
 }
 
@@ -281,7 +281,7 @@ void site_open(bool has_job_types)
 	}
 	list_each (file, &files)
 		put_file(file->path, buf_bytes(&file->contents));
-	fence_date += MINUTE_S;
+	fence_date = FENCE_DATE + MINUTE_S;
 	start(has_job_types ? SETTINGS JOB_TYPES : SETTINGS);
 }
 
@@ -328,7 +328,7 @@ void site_require_order(void)
 	REQUIRE(spool_read(service.spool, arena, audit, &books, err) && !books.faults.n);
 	struct reply reply = site_ask(
 		UID_ANN, &(struct request){ REQUEST_LIST, .history = true, .details = true });
-	REQUIRE(pbs_show_jobs(&reply, &all, &full, &sink, err) &&
+	REQUIRE(reply.jobs.n && pbs_show_jobs(&reply, &all, &full, &sink, err) &&
 		torque_show_jobs(&reply, &all, &full, &sink, err) &&
 		ge_show_portraits(&reply, false, false, &sink, err) && sink_flush(&sink, err));
 }
