@@ -10,6 +10,9 @@
 
 static const char *volatile last_words;
 
+/* A writer that has copied a damaged page may have spoilt the heap, and crash at any later time. */
+static struct error damage_met;
+
 void store_enter(const struct spool *spool)
 {
 	last_words = spool->last_words;
@@ -23,13 +26,15 @@ int store_leave(int code)
 
 const char *spool_last_words(void)
 {
-	return last_words;
+	return last_words || !*damage_met.text ? last_words : damage_met.text;
 }
 
 bool store_damaged(struct spool *spool, const char *why, struct error *err)
 {
 	spool->is_damaged = true;
-	return fail(err, ERROR_SYSTEM, "%s is damaged (%s); %s", spool->path, why, spool->cure);
+	error_set(err, ERROR_SYSTEM, "%s is damaged (%s); %s", spool->path, why, spool->cure);
+	damage_met = *err;
+	return false;
 }
 
 static bool means_damage(int code)
