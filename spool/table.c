@@ -101,6 +101,15 @@ bool table_get(struct txn *txn, enum table table, struct bytes key, const struct
 	       (store_ok(txn, code, err) && unpack(txn->arena, value, schema, record, err));
 }
 
+/* On a damaged page, the room that LMDB gives may be anywhere. */
+static int fill(char *room, struct bytes plain, uint32_t sum)
+{
+	if (plain.size)
+		memcpy(room, plain.data, plain.size);
+	memcpy(room + plain.size, &sum, SUM_SIZE);
+	return MDB_SUCCESS;
+}
+
 bool table_put(struct txn *txn, enum table table, struct bytes key, const struct schema *schema,
 	       const void *record, struct error *err)
 {
@@ -116,9 +125,7 @@ bool table_put(struct txn *txn, enum table table, struct bytes key, const struct
 	uint32_t sum = sum_of(name, plain.data, plain.size);
 	if (!STORE_OK(txn, mdb_put(txn->handle, dbi, &name, &value, MDB_RESERVE), err))
 		return false;
-	if (plain.size)
-		memcpy(value.mv_data, plain.data, plain.size);
-	memcpy((char *)value.mv_data + plain.size, &sum, SUM_SIZE);
+	BEST_EFFORT(IN_STORE(txn->spool, fill(value.mv_data, plain, sum)));
 	txn->changed = true;
 	return true;
 }

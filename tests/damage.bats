@@ -102,13 +102,18 @@ overwrite() { dd of="$1" seek="$2" oflag=seek_bytes conv=notrunc status=none; }
 	first=$(submit_gated first)
 	wait_at_gate first
 	for harm in 'shred -n 1' 'shred -n 0 -z' 'truncate -s 0' :; do
+		sched 3>&-
 		wait_until is_running sched
 		signal_own STOP sched
 		$harm "$STORE-lock"
 		[ "$harm" = : ] || refuses qstat 1 "$STORE-lock is damaged" 'remove it'
 		rm "$STORE-lock"
 		signal_own CONT sched
-		assert_ends "$(submit 'exit 3')" 3
+		id=$(submit 'exit 3')
+		# A sched whose lock file was cut short may die of it, and then starts no other.
+		wait_until after_pass state_is "$id" F
+		assert_attribute "$id" Exit_status 3
+		sched --until-idle 3>&- &
 	done
 	open_gate first
 	assert_ends "$first" 0
