@@ -1,23 +1,16 @@
-#include "cmd/cli.h"
+/* The agent of a personal instance: serves sched on standard input and output. */
+#include "cmd/helper.h"
 #include "libcore/node/agent.h"
 
-static bool run(struct cli *cli, void *settings, struct error *err)
+static bool run(struct arena *arena, const struct text_list *arguments, struct error *err)
 {
-	(void)settings;
-	return agent_run(&cli->arena, false, err);
+	return arguments->n ?
+		       fail(err, ERROR_USAGE, "it is started by sched, and takes no arguments") :
+		       agent_run(arena, false, err);
 }
 
 int main(int argc, char **argv)
 {
-	static const struct command command = {
-		.name = "tickq-agent",
-		.usage = "",
-		.summary = "Serve sched on standard input and output. It is started by sched, not "
-			   "by hand.",
-		.is_native = true,
-		.run = run,
-	};
-
 	(void)argc;
-	return cli_main(&command, NULL, argv);
+	return helper_main("tickq-agent", run, argv);
 }

@@ -1,29 +1,20 @@
-#include "cmd/cli.h"
+/* usage: tickq-shepherd CLAIM [--shared]. Tends one job; if shared, runs it as its owner. */
+#include "cmd/helper.h"
+#include "libcore/base/product.h"
+#include "libcore/base/text.h"
 #include "libcore/node/shepherd.h"
 
-static const struct option options[] = {
-	{ "--shared", NULL, "run the job as its owner", NULL, 0 },
-	{ 0 },
-};
-
-static bool run(struct cli *cli, void *shared, struct error *err)
+static bool run(struct arena *arena, const struct text_list *arguments, struct error *err)
 {
-	return shepherd_run(&cli->arena, cli->operands.words.at[0], *(const bool *)shared, err);
+	bool shared = arguments->n == 2 && text_is(arguments->at[1], "--shared");
+
+	if (arguments->n != 1U + shared || *arguments->at[0] == '-')
+		return fail(err, ERROR_USAGE, "it is started by tickq-agent, not by hand");
+	return shepherd_run(arena, arguments->at[0], shared, err);
 }
 
 int main(int argc, char **argv)
 {
-	static const struct command command = {
-		.name = "tickq-shepherd",
-		.usage = "CLAIM",
-		.summary = "Tend one job. It is started by tickq-agent, not by hand.",
-		.options = { options },
-		.needs_operands = true,
-		.is_native = true,
-		.run = run,
-	};
-	bool shared = false;
-
 	(void)argc;
-	return cli_main(&command, &shared, argv);
+	return helper_main(SHEPHERD_PROGRAM, run, argv);
 }

@@ -1,23 +1,16 @@
-#include "cmd/cli.h"
+/* Runs a job's script, once its login shell has read the profile. */
+#include "cmd/helper.h"
 #include "libcore/node/start.h"
 
-static bool run(struct cli *cli, void *settings, struct error *err)
+static bool run(struct arena *arena, const struct text_list *arguments, struct error *err)
 {
-	(void)settings;
-	start_after_profile(&cli->arena, err);
+	(void)arguments;
+	start_after_profile(arena, err);
 	return false;
 }
 
 int main(int argc, char **argv)
 {
-	static const struct command command = {
-		.name = "tickq-start",
-		.usage = "",
-		.summary = "Run a job's script after the login profile. It is not run by hand.",
-		.is_native = true,
-		.run = run,
-	};
-
 	(void)argc;
-	return cli_main(&command, NULL, argv);
+	return helper_main("tickq-start", run, argv);
 }

@@ -107,6 +107,14 @@ bool file_poke(const char *path, const char *text)
 	return ok;
 }
 
+bool file_create(const char *path, struct bytes contents, mode_t mode, struct error *err)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	bool written = fd >= 0 && fd_write_all(fd, contents.data, contents.size);
+
+	return (fd >= 0 && close(fd) == 0 && written) || fail_errno(err, "cannot write %s", path);
+}
+
 static bool replace(struct arena *arena, const char *path, struct bytes contents, mode_t mode,
 		    enum durability durability, struct error *err)
 {

@@ -23,6 +23,10 @@ MUST_CHECK bool file_poke(const char *path, const char *text);
 
 enum durability { VOLATILE, DURABLE };
 
+/* For a file that nobody looks at yet, so that it needs no draft. On failure errno says why. */
+MUST_CHECK bool file_create(const char *path, struct bytes contents, mode_t mode,
+			    struct error *err);
+
 /* Readers see the old contents or the new. A DURABLE file survives a power cut. Mode 0600. */
 MUST_CHECK bool file_replace(struct arena *arena, const char *path, struct bytes contents,
 			     enum durability durability, struct error *err);

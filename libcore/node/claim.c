@@ -67,8 +67,7 @@ static bool start_shepherd(struct arena *arena, const char *claim, const struct 
 	if (!lock_try(*lock))
 		return fail_errno(err, "cannot lock %s", claim);
 	/* The lock passes to the shepherd as its standard input. */
-	return file_replace(arena, claim_file(arena, claim, "launch"), order->launch, VOLATILE,
-			    err) &&
+	return file_create(claim_file(arena, claim, "launch"), order->launch, 0600, err) &&
 	       claim_control(arena, claim, &order->control, err) &&
 	       process_spawn(arena, &(struct spawn){ command, { *lock, NO_FD, NO_FD } }, &pid, err);
 }

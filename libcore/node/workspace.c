@@ -61,14 +61,14 @@ static bool fill(struct arena *arena, struct workspace *workspace, const struct 
 			       O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (workspace->note < 0)
 		return fail_errno(err, "cannot write in its temporary folder %s", workspace->path);
+	/* Two variables may name the same file. */
 	list_each (file, &launch->files)
-		if (!file_replace(arena, workspace_job_file(arena, workspace, file->name),
-				  file->contents, VOLATILE, err))
+		if (!file_create(workspace_job_file(arena, workspace, file->name), file->contents,
+				 0600, err) &&
+		    errno != EEXIST)
 			return false;
-	if (launch->role != ROLE_SCRIPT || launch->program.n)
-		return true;
-	return file_replace(arena, script, launch->script, VOLATILE, err) &&
-	       (chmod(script, 0700) == 0 || fail_errno(err, "cannot make %s executable", script));
+	return launch->role != ROLE_SCRIPT || launch->program.n ||
+	       file_create(script, launch->script, 0700, err);
 }
 
 bool workspace_make(struct arena *arena, struct workspace *workspace, const struct launch *launch,

@@ -14,7 +14,7 @@ from systems import HERE, GridEngine, Personal, Shared, Slurm, System, Tickq, pe
 SLOTS = 64
 WAITING = 10000
 BURST = 500
-IDLE_S = 60  # two of the passes that a lingering sched makes unasked
+IDLE_S = 35  # a lingering sched makes a pass unasked after 30
 
 Samples = dict[str, list[float]]
 figures: dict[str, Samples] = defaultdict(lambda: defaultdict(list))
@@ -55,6 +55,23 @@ def first_lines(systems: list[System]) -> None:
             system.ask("drain", [], system.listing)
 
 
+def idling(systems: list[System]) -> None:
+    """Just after a job, so that the shared instance's sched lingers throughout."""
+
+    def cpu_s(system: System) -> float:
+        return sum(each["cpu_ns"] for each in system.daemons()) / 1e9
+
+    for system in systems:
+        system.ask("drain", [system.submit("true.sh")], system.listing)
+    for system in systems:
+        system.await_idle()
+    time.sleep(2)
+    before = [cpu_s(system) for system in systems]
+    time.sleep(IDLE_S)
+    for system, earlier in zip(systems, before):
+        figures["idle"][system.name].append((cpu_s(system) - earlier) / IDLE_S)
+
+
 def bursts(systems: list[System]) -> None:
     for _ in range(3):
         for system in systems:
@@ -64,12 +81,6 @@ def bursts(systems: list[System]) -> None:
 
 def waiting_job(system: System, number: int) -> list[str]:
     return system.submit("true.sh", *system.sized(2 + number % 7, 10 + number % 50))
-
-
-def idle_cpu(system: System) -> None:
-    before = sum(each["cpu_ns"] for each in system.daemons())
-    time.sleep(IDLE_S)
-    figures["idle"][system.name].append((sum(each["cpu_ns"] for each in system.daemons()) - before) / 1e9 / IDLE_S)
 
 
 def long_queue(system: System) -> None:
@@ -88,7 +99,6 @@ def long_queue(system: System) -> None:
     figures["list"][name] = system.ask("in_turn", [system.listing] * 21)
     if isinstance(system, Tickq):
         figures["list as GE"][name] = system.ask("in_turn", [["qstat", "-s", "a"]] * 21)
-        idle_cpu(system)
     else:
         figures["list as GE"][name] = figures["list"][name]
     figures["delete"][name] = system.ask("in_turn", [system.delete(ids)])
@@ -141,11 +151,11 @@ def show(systems: list[System]) -> None:
     against_peers("deleting them, ms", "delete", 1e3, 0.2)
     against_peers("resident memory with them, MiB", "memory", 1 / 1024, 0.2)
     row("its peak, MiB", "peak", 1 / 1024)
-    row("CPU while they only wait, % of a core", "idle", 100)
+    row("CPU with no jobs, ms a second", "idle", 1e3)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (submissions, first_lines, bursts, long_queues)}
+    parts = {part.__name__: part for part in (submissions, first_lines, idling, bursts, long_queues)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--peers", type=Path, default=HERE.parents[3] / "shared/peers", help="their scripts' folder")

@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 PATIENCE_S = 600
 POLL_S = 0.02
@@ -77,8 +78,7 @@ def daemons(names: list[str], folder: str) -> list[dict[str, int]]:
                 continue
             if folder and not os.readlink(f"/proc/{pid}/exe").startswith(folder + "/"):
                 continue
-            with open(f"/proc/{pid}/schedstat", encoding="utf-8") as figures:
-                cpu_ns = int(figures.read().split()[0])
+            cpu_ns = sum(int(each.read_text().split()[0]) for each in Path("/proc", pid).glob("task/*/schedstat"))
             found.append({"resident_kb": int(status["VmRSS"]), "peak_kb": int(status["VmHWM"]), "cpu_ns": cpu_ns})
         except OSError:
             continue
