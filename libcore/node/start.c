@@ -364,7 +364,7 @@ void start_after_profile(struct arena *arena, struct error *err)
 	const char *folder = getenv("TICKQ_WORKSPACE");
 	struct entry entry;
 
-	if (!text_given(folder)) {
+	if (!folder || !*folder) {
 		error_set(err, ERROR_USAGE,
 			  "this program is a step in the start of a job, and is not run by hand");
 		return;

@@ -76,7 +76,7 @@ class Shell:
 
 @dataclass(frozen=True)
 class Process:
-    """As the sandbox sees it, which is all of the cluster's processes and none of the machine's."""
+    """As the sandbox sees it."""
 
     pid: int
     parent: int
@@ -97,15 +97,26 @@ class Process:
         return len(os.listdir(f"/proc/{self.pid}/fd"))
 
 
+def is_ours(pid: str) -> bool:
+    """Other test files have clusters in the same sandbox."""
+    for host in Path(os.environ["CLUSTER"]).glob("*/pid"):
+        try:
+            if os.path.samefile(f"/proc/{pid}/ns/pid", f"/proc/{host.read_text().strip()}/ns/pid"):
+                return True
+        except OSError:
+            continue
+    return False
+
+
 def processes(name: str) -> Iterator[Process]:
-    """The live ones of that name."""
+    """The live ones of that name, on this cluster's hosts."""
     for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
             with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
                 _, found, rest = file.read().partition(f" ({name[:15]}) ".encode())
         except (FileNotFoundError, ProcessLookupError):
             continue
-        if found and not rest.startswith(b"Z"):
+        if found and not rest.startswith(b"Z") and is_ours(pid):
             yield Process(int(pid), int(rest.split()[1]))
 
 

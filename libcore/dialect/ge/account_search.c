@@ -38,7 +38,7 @@ bool ge_account_search(const struct asker *asker, const char *job, struct ge_acc
 
 	if (text_given(owner) && !strpbrk(owner, "*?["))
 		list_add(arena, &request.users, owner);
-	if (!text_given(job))
+	if (!job || !*job)
 		return fetch(asker, &request, query, history, err);
 	if (is_id(arena, job, &id)) {
 		list_add(arena, &request.names, id);
