@@ -99,7 +99,7 @@ class Process:
 
 def is_ours(pid: str) -> bool:
     """Other test files have clusters in the same sandbox."""
-    for host in Path(os.environ["CLUSTER"]).glob("*/pid"):
+    for host in CLUSTER.glob("*/pid"):
         try:
             if os.path.samefile(f"/proc/{pid}/ns/pid", f"/proc/{host.read_text().strip()}/ns/pid"):
                 return True
