@@ -92,7 +92,7 @@ hurried() { "$@" || { on head sched && false; }; }
 	agent_dies after read 'exit 7'
 	agent_dies before mkdir
 	agent_dies after mkdir
-	agent_dies after rename /launch
+	agent_dies before rename /control
 	agent_dies after posix_spawnp "$SHEPHERD"
 	assert_all_clear
 }
