@@ -98,7 +98,9 @@ def long_queue(system: System) -> None:
     figures["peak"][name].append(sum(each["peak_kb"] for each in system.daemons()))
     figures["list"][name] = system.ask("in_turn", [system.listing] * 21)
     if isinstance(system, Tickq):
-        figures["list as GE"][name] = system.ask("in_turn", [["qstat", "-s", "a"]] * 21)
+        as_ge = ["qstat", "-g", "d"]
+        assert len(system.ask("output", as_ge).splitlines()) > WAITING
+        figures["list as GE"][name] = system.ask("in_turn", [as_ge] * 21)
     else:
         figures["list as GE"][name] = figures["list"][name]
     figures["delete"][name] = system.ask("in_turn", [system.delete(ids)])
