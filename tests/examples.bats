@@ -83,7 +83,7 @@ prepared_site() {
 }
 
 type_in() { (set -o pipefail && eval "$1" 3>&-); }
-on_terminal() { script -qec "bash -ec $(printf %q "$1")" /dev/null <<<exit 3>&-; }
+on_terminal() { EXAMPLE=$1 script -qec 'bash -ec "$EXAMPLE"' /dev/null <<<exit 3>&-; }
 
 # The line alone must get a job run.
 as_cron() {
