@@ -1,5 +1,6 @@
 #include "spool/jobs.h"
 
+#include "spool/catalog.h"
 #include "spool/papers.h"
 #include "spool/table.h"
 
@@ -124,12 +125,16 @@ bool job_was_placed(struct txn *txn, struct job_id id, bool *placed, struct erro
 	return table_get(txn, TABLE_PLACED, TASK_KEY(id), &job_id_schema, &stored, placed, err);
 }
 
-static bool index_slots(struct txn *txn, const struct job *job, struct error *err)
+static bool index_job(struct txn *txn, const struct job *job, struct error *err)
 {
-	bool was_placed;
+	struct job old;
+	bool was_live;
 
-	if (!job_was_placed(txn, job->id, &was_placed, err))
+	if (!table_get(txn, TABLE_LIVE, TASK_KEY(job->id), &job_schema, &old, &was_live, err) ||
+	    !catalog_update(txn, was_live ? &old : NULL, job->state == JOB_FINISHED ? NULL : job,
+			    err))
 		return false;
+	bool was_placed = was_live && job_is_placed(&old);
 	if (was_placed == job_is_placed(job))
 		return true;
 	return was_placed ? table_remove(txn, TABLE_PLACED, TASK_KEY(job->id), err) :
@@ -155,12 +160,17 @@ static bool note_span(struct txn *txn, const struct job *array, struct error *er
 		table_put(txn, TABLE_META, TEXT_KEY("span"), &counter_schema, &span, err));
 }
 
+bool job_store_outlook(struct txn *txn, const struct job *job, struct error *err)
+{
+	return table_put(txn, TABLE_LIVE, TASK_KEY(job->id), &job_schema, job, err);
+}
+
 bool job_store(struct txn *txn, const struct job *job, struct error *err)
 {
-	if (!index_slots(txn, job, err))
+	if (!index_job(txn, job, err))
 		return false;
 	if (job->state != JOB_FINISHED)
-		return table_put(txn, TABLE_LIVE, TASK_KEY(job->id), &job_schema, job, err);
+		return job_store_outlook(txn, job, err);
 	return table_put(txn, TABLE_DONE, TASK_KEY(job->id), &job_schema, job, err) &&
 	       table_remove(txn, TABLE_LIVE, TASK_KEY(job->id), err) &&
 	       (!job_is_array(job) || note_span(txn, job, err)) &&

@@ -34,6 +34,9 @@ bool job_loan_is_task(const struct loan *loan);
 /* Stores a job whose state has not changed. For one that has, see change.h. */
 MUST_CHECK bool job_store(struct txn *txn, const struct job *job, struct error *err);
 
+/* Quicker, for a waiting job in which only what a plan gives has changed: reason, age, promise. */
+MUST_CHECK bool job_store_outlook(struct txn *txn, const struct job *job, struct error *err);
+
 /* Whether the stored record of the job holds slots. */
 MUST_CHECK bool job_was_placed(struct txn *txn, struct job_id id, bool *placed, struct error *err);
 

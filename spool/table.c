@@ -15,6 +15,7 @@ const char *const table_names[TABLE_COUNT] = {
 	[TABLE_GRANTS] = "grants",   [TABLE_RESERVATIONS] = "reservations",
 	[TABLE_LEDGER] = "ledger",   [TABLE_BALANCES] = "balances",
 	[TABLE_IMPORTS] = "imports", [TABLE_SAMPLES] = "samples",
+	[TABLE_CATALOG] = "catalog",
 };
 
 /* LMDB does not write through a key or a value that it is given. */

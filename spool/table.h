@@ -12,7 +12,8 @@
 
 /* Numbers in keys are big-endian, so that keys sort as ids do. */
 enum table {
-	TABLE_META,    /* name -> the identity, the next job number, the last good configuration */
+	TABLE_META,    /* name -> the identity, the next job number, the last good configuration;
+			  headcounts */
 	TABLE_LIVE,    /* number, index -> job that has not finished */
 	TABLE_DONE,    /* number, index -> job that has */
 	TABLE_PLACED,  /* number, index -> job_id: the live jobs that hold slots */
@@ -28,6 +29,7 @@ enum table {
 	TABLE_BALANCES,	    /* project, NUL, user -> balance */
 	TABLE_IMPORTS,	    /* first record of an accounting file -> how much of it is charged */
 	TABLE_SAMPLES,	    /* series, date -> sample or absence */
+	TABLE_CATALOG,	    /* owner and name, or file; number -> a live job; see catalog.c */
 	TABLE_COUNT
 };
 

@@ -82,6 +82,17 @@ overwrite() { dd of="$1" seek="$2" oflag=seek_bytes conv=notrunc status=none; }
 	assert_absent ran
 }
 
+@test "a catalog that does not match the jobs is noticed" {
+	configure 'autostart = false'
+	for table in meta catalog; do
+		qadm restore --force saved
+		qadm check
+		forge uncatalog "$table"
+		run -1 qadm check
+		assert_contains "$output" 'its catalog does not match'
+	done
+}
+
 @test "a spool or a backup of a newer format is refused untouched" {
 	forge format
 	refused_by_all 'has format 2' 'use the newer tickq'

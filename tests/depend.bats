@@ -4,6 +4,7 @@
 
 load helpers
 load scenes
+load table
 
 # Each task records its index in NAME.runs, waits for NAME.INDEX, and exits with what that holds.
 submit_tasks() {
@@ -112,4 +113,28 @@ ran() { [ "$(sort -n "$1.runs" 2>/dev/null | xargs)" = "$2" ]; }
 	submit true -W 'depend=before:2[]'
 	wait_for_end '2[3]'
 	ran b 3
+}
+
+@test "a name or a pattern stands for the unfinished jobs that bear it now" {
+	configure 'autostart = false'
+	for name in step2 step step10 stem 'a[1]' a1 other gone; do
+		qsub -h -N "$name" -- true
+	done
+	qalter -N step3 7
+	qalter -N moved 1
+	qdel 8
+	awaited() {
+		local id
+		id=$(TICKQ_DIALECT=ge qsub -terse -hold_jid "$1" -b y true)
+		attribute "$id" 'depend // ""' | grep -oE ':[0-9]+' | tr -d : | paste -sd ' '
+	}
+	each prints <<-'END'
+		awaited step | 2
+		awaited 'step*' | 2 3 7
+		awaited 'ste?' | 2 4
+		awaited '*e[dm]' | 1 4
+		awaited 'a[1]' | 5 6
+		awaited step2,other,gone,ste,zzz
+	END
+	qadm check
 }

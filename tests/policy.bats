@@ -221,6 +221,29 @@ in_order() { for id; do echo "$(qshare --json "$id" | jq .place) $id"; done | so
 	assert_equal "$(ids qselect)" '1[] 3'
 }
 
+@test "a limit on submitted jobs follows those that move, and tasks as they run and end" {
+	quiet_site 'queue "usual" {}' 'queue "small" {}' 'limit "queue" { submitted_jobs = 3 }'
+	job 1 60 -J 1-2 -h
+	job 1 60 -h
+	qmove usual '1[]' 2
+	qmove small '1[]'
+	job 1 60 -h -J 1-2
+	refuses 'job 1 60 -q small -J 1-2' 228 'and has 2'
+	refuses "qmove small '3[]'" 228 'and has 2'
+	qdel '1[1]'
+	qmove small '3[]'
+	refuses 'job 1 60 -q small' 228 'and has 3'
+	qrls '1[]'
+	sched 3>&-
+	assert_attribute '1[2]' job_state R
+	refuses 'job 1 60 -q small' 228 'and has 3'
+	qdel '1[]'
+	wait_until after_pass state_is '1[]' F
+	refuses 'job 1 60 -q small -J 1-2' 228 'and has 2'
+	job 1 60 -q small
+	assert_contains "$(qadm check)" 'ok: the spool opens'
+}
+
 @test "queue and qos order the line, and a project's qos may forbid backfill" {
 	site=('policy = "easy"' 'queue "usual" {}' 'queue "fast" { priority = 5 }'
 		'qos "high" { priority = 10 }' 'project "broke" { qos = "negbal" }')

@@ -11,6 +11,7 @@
 #include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/model/explain.h"
+#include "spool/catalog.h"
 #include "spool/jobs.h"
 #include "spool/seat.h"
 #include "spool/site.h"
@@ -94,7 +95,8 @@ static bool read_spool(struct txn *txn, void *context, struct error *err)
 	if (!jobs_live(txn, EVERY_JOB, &live, err))
 		return false;
 	checker->live_jobs = live.n;
-	return good_config_load(txn, &checker->good_config, err) &&
+	return catalog_audit(txn, &live, err) &&
+	       good_config_load(txn, &checker->good_config, err) &&
 	       ledger_audit(txn, &checker->ledger, err);
 }
 

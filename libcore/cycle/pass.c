@@ -239,7 +239,7 @@ static bool store_aftermath(struct txn *txn, const struct pass *pass, size_t i, 
 	if (pass->store_reasons && pass->world.jobs.at[i].wait.cause != new->wait.cause)
 		journal_note(txn, "job %s waits: %s", job_label(txn->arena, job, ""),
 			     explain_wait(txn->arena, job, "", txn->now));
-	return job_store(txn, job, err);
+	return job_store_outlook(txn, job, err);
 }
 
 static bool commit(struct txn *txn, void *context, struct error *err)

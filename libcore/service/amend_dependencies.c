@@ -1,9 +1,9 @@
 /* Turning the dependencies that a request names into links between jobs. */
 #include "libcore/base/text.h"
 #include "libcore/service/amend.h"
+#include "spool/catalog.h"
 #include "spool/change.h"
 
-#include <fnmatch.h>
 #include <search.h>
 
 #define PATTERN_LIMIT 1000
@@ -56,7 +56,6 @@ struct linker {
 	struct txn *txn;
 	const struct call *call;
 	struct job *job;
-	struct job_list live; /* once a name has been looked for */
 	int patterns;
 	struct error *err;
 };
@@ -133,18 +132,19 @@ static bool link_to(struct linker *linker, const struct wanted_dependency *wante
 
 static bool link_by_name(struct linker *linker, const struct wanted_dependency *wanted)
 {
+	struct job_id_list ids = { 0 };
+	struct job other;
+	bool found;
+
 	if (++linker->patterns > PATTERN_LIMIT || strlen(wanted->job) > NAME_LIMIT)
 		return refuse_too_many(linker->err);
-	if ((linker->patterns == 1 &&
-	     !jobs_live(linker->txn, EVERY_JOB, &linker->live, linker->err)) ||
-	    !call_check_time(linker->call, linker->err))
+	if (!call_check_time(linker->call, linker->err) ||
+	    !catalog_named(linker->txn, linker->job->owner, wanted->job, &ids, linker->err))
 		return false;
-	list_each (other, &linker->live)
-		if (!job_is_task(other) && other->id.number != linker->job->id.number &&
-		    text_is(other->owner, linker->job->owner) &&
-		    (text_is(wanted->job, other->name) ||
-		     fnmatch(wanted->job, other->name, 0) == 0) &&
-		    !link_to(linker, wanted, other))
+	list_each (id, &ids)
+		if (id->number != linker->job->id.number &&
+		    (!job_find(linker->txn, *id, &other, &found, linker->err) ||
+		     (found && !link_to(linker, wanted, &other))))
 			return false;
 	return true;
 }

@@ -7,6 +7,7 @@
 #include "libcore/policy/quota.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
+#include "spool/catalog.h"
 #include "spool/favours.h"
 #include "spool/jobs.h"
 #include "spool/ledger.h"
@@ -69,11 +70,6 @@ bool amend_note_qos(const struct call *call, const struct job *job, struct job_d
 	return true;
 }
 
-static int64_t tasks_in(const struct job *job)
-{
-	return job_is_array(job) ? indices_count(&job->array.untouched) : 1;
-}
-
 static bool limits_submissions(const struct party *party)
 {
 	for (size_t i = 0; i < party->quota_count; i++)
@@ -82,14 +78,38 @@ static bool limits_submissions(const struct party *party)
 	return false;
 }
 
-/* The live jobs are read only if some limit counts them. */
+/* Those of a job that is being altered are taken off again. */
+static bool count_others(struct txn *txn, const struct job *job, struct headcount_list *counts,
+			 struct error *err)
+{
+	struct job_list own = { 0 };
+
+	if (!catalog_headcounts(txn, counts, err) || !jobs_live(txn, job->id.number, &own, err))
+		return false;
+	list_each (record, &own) {
+		struct headcount less = headcount_of(record);
+
+		less.count = -less.count;
+		list_add(txn->arena, counts, less);
+	}
+	return true;
+}
+
+static const struct party *party_of(struct census *census, const struct headcount *of)
+{
+	return census_party(census,
+			    &(struct party_names){ { of->owner, of->group, of->project, of->queue },
+						   "",
+						   of->jobtype });
+}
+
 static bool check_limits(struct txn *txn, const struct call *call, const struct job *job,
 			 int64_t cores, struct error *err)
 {
 	const struct submission *wanted = &call->request.submission;
 	bool entering = job->state == JOB_NEW || *wanted->queue || *wanted->project ||
 			*wanted->detail.group;
-	struct job_list live = { 0 };
+	struct headcount_list others = { 0 };
 	struct balance_list balances;
 	struct census census;
 
@@ -101,19 +121,17 @@ static bool check_limits(struct txn *txn, const struct call *call, const struct 
 			NULL;
 	if (!own)
 		return out_of_memory(err);
-	if (entering && limits_submissions(own) && !jobs_live(txn, EVERY_JOB, &live, err))
+	if (entering && limits_submissions(own) && !count_others(txn, job, &others, err))
 		return false;
-	list_each (other, &live)
-		BEST_EFFORT(survey_party(&census, other));
+	list_each (other, &others)
+		BEST_EFFORT(party_of(&census, other));
 	struct tally *tallies = arena_alloc(txn->arena, census.quotas.n, sizeof *tallies);
 	if (!tallies || txn->arena->exhausted)
 		return out_of_memory(err);
-	list_each (other, &live)
-		if (other->id.number != job->id.number)
-			quota_count_submitted(tallies, survey_party(&census, other),
-					      tasks_in(other));
+	list_each (other, &others)
+		quota_count_submitted(tallies, party_of(&census, other), other->count);
 	return quota_admit(tallies, own, cores, resources_total(&job->resources).gpus,
-			   entering ? tasks_in(job) : 0, err);
+			   entering ? headcount_of(job).count : 0, err);
 }
 
 /*

@@ -1,6 +1,9 @@
 #include "libcore/service/sharing.h"
 
+#include "libcore/base/namemap.h"
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
+#include "spool/catalog.h"
 #include "spool/jobs.h"
 
 #define WRITTEN 1 /* the lowest bit; the others are of the path */
@@ -10,17 +13,6 @@ struct file_use {
 	const char *path;
 };
 struct file_use_list LIST_OF(struct file_use);
-
-static int by_path(const void *a, const void *b)
-{
-	return COMPARE(((const struct file_use *)a)->key | WRITTEN,
-		       ((const struct file_use *)b)->key | WRITTEN);
-}
-
-static int by_id(const void *id, const void *job)
-{
-	return job_id_compare(*(const struct job_id *)id, ((const struct job *)job)->id);
-}
 
 static void add_uses(struct arena *arena, const struct text_list *paths, int64_t how,
 		     struct file_use_list *uses)
@@ -35,36 +27,72 @@ static void add_uses(struct arena *arena, const struct text_list *paths, int64_t
 	}
 }
 
-/* A job waits only for older ones, unless qalter has been at work; so one sweep finds them. */
-static void mark_awaited(const struct job_list *live, const struct job *job, bool *awaited)
+static bool awaits_end(const struct dependency *dependency)
 {
-	for (size_t place = live->n + 1; place--;) {
-		if (place < live->n && !awaited[place])
-			continue;
-		list_each (dependency, &(place < live->n ? &live->at[place] : job)->dependencies) {
-			const struct job *parent = bsearch(&dependency->on, live->at, live->n,
-							   sizeof *live->at, by_id);
+	return dependency->kind != AFTER_START && dependency->kind <= AFTER_ANY &&
+	       !dependency->count && dependency->on.index == NO_INDEX;
+}
 
-			if (parent && dependency->kind != AFTER_START &&
-			    dependency->kind <= AFTER_ANY && !dependency->count)
-				awaited[parent - live->at] = true;
-		}
+/* The unfinished jobs that must end before a job starts, found only as far as they are asked for.
+ */
+struct ancestry {
+	struct namemap seen; /* by number */
+	struct job_id_list found;
+	size_t followed; /* of those */
+};
+
+static void add_parents(struct arena *arena, struct ancestry *ancestry, const struct job *job)
+{
+	list_each (dependency, &job->dependencies) {
+		const char *number = format_integer(arena, dependency->on.number);
+
+		if (!awaits_end(dependency) || namemap_get(&ancestry->seen, number))
+			continue;
+		namemap_put(arena, &ancestry->seen, number, ancestry);
+		list_add(arena, &ancestry->found, dependency->on);
 	}
 }
 
-static bool refuse_clash(struct txn *txn, const struct job *other, const struct file_use_list *uses,
-			 struct error *err)
+static bool is_ancestor(struct txn *txn, struct ancestry *ancestry, struct job_id id, bool *is,
+			struct error *err)
 {
-	list_each (key, &other->files) {
-		const struct file_use *use = bsearch(&(struct file_use){ *key }, uses->at, uses->n,
-						     sizeof *uses->at, by_path);
+	const char *number = format_integer(txn->arena, id.number);
+	struct job parent;
+	bool found;
 
-		if (use && (use->key | *key) & WRITTEN)
+	while (!(*is = namemap_get(&ancestry->seen, number)) &&
+	       ancestry->followed < ancestry->found.n) {
+		if (!job_find(txn, ancestry->found.at[ancestry->followed++], &parent, &found, err))
+			return false;
+		if (found && parent.state != JOB_FINISHED)
+			add_parents(txn->arena, ancestry, &parent);
+	}
+	return arena_check(txn->arena, err);
+}
+
+/* `key` is that of the use with which this one would clash. */
+static bool refuse_clash(struct txn *txn, struct ancestry *ancestry, const struct file_use *use,
+			 int64_t key, struct error *err)
+{
+	struct job_id_list users = { 0 };
+	bool is_awaited, found;
+	struct job other;
+
+	if (!catalog_users_of(txn, key, &users, err))
+		return false;
+	list_each (id, &users) {
+		if (!is_ancestor(txn, ancestry, *id, &is_awaited, err))
+			return false;
+		if (is_awaited)
+			continue;
+		if (!job_find(txn, *id, &other, &found, err))
+			return false;
+		if (found)
 			return fail(err, ERROR_IN_USE,
 				    "%.1000s is %s by job %s (%s), which has not finished; wait "
 				    "for that job, delete it, or make this one depend on it",
-				    use->path, *key & WRITTEN ? "written" : "read",
-				    job_label(txn->arena, other, ""), other->name);
+				    use->path, key & WRITTEN ? "written" : "read",
+				    job_label(txn->arena, &other, ""), other.name);
 	}
 	return true;
 }
@@ -73,7 +101,7 @@ bool sharing_admit(struct txn *txn, const struct submission *wanted, struct job 
 		   struct error *err)
 {
 	struct file_use_list uses = { 0 };
-	struct job_list live = { 0 };
+	struct ancestry ancestry = { 0 };
 	struct text_list only_read = { 0 };
 
 	if (wanted->reads.n > NAMED_FILE_LIMIT || wanted->writes.n > NAMED_FILE_LIMIT)
@@ -86,22 +114,15 @@ bool sharing_admit(struct txn *txn, const struct submission *wanted, struct job 
 			list_add(txn->arena, &only_read, *path);
 	add_uses(txn->arena, &only_read, 0, &uses);
 	add_uses(txn->arena, &wanted->writes, WRITTEN, &uses);
-	list_sort(&uses, by_path);
 	list_each (use, &uses)
 		list_add(txn->arena, &job->files, use->key);
 	if (!uses.n)
 		return true;
-	if (!jobs_live(txn, EVERY_JOB, &live, err))
-		return false;
-	if (!live.n)
-		return true;
-	bool *awaited = arena_alloc(txn->arena, live.n, sizeof *awaited);
-	if (!awaited)
-		return out_of_memory(err);
-	mark_awaited(&live, job, awaited);
-	list_each (other, &live)
-		if (!awaited[other - live.at] && !job_is_task(other) &&
-		    !refuse_clash(txn, other, &uses, err))
+	add_parents(txn->arena, &ancestry, job);
+	list_each (use, &uses)
+		if (!refuse_clash(txn, &ancestry, use, use->key | WRITTEN, err) ||
+		    (use->key & WRITTEN &&
+		     !refuse_clash(txn, &ancestry, use, use->key & ~WRITTEN, err)))
 			return false;
 	return true;
 }

@@ -45,7 +45,8 @@ static void make_instance(const char *home)
 	struct buf text = { .arena = &arena };
 
 	buf_puts(&text, "autostart = false\npoints_per_core = 1\ndefault_project = \"p0\"\n"
-			"node \"localhost\" { cores = 4  memory = \"8gb\" }\n");
+			"node \"localhost\" { cores = 4  memory = \"8gb\" }\n"
+			"limit \"project\" { submitted_jobs = 2000000 }\n");
 	for (int i = 0; i < PROJECTS; i++)
 		buf_printf(&text, "project \"p%d\" { points = 720000000 }\n", i);
 	require(folder_make(&arena, in_folder(home), &err) &&
@@ -248,6 +249,9 @@ static void measure_long_line(void)
 			{ homes[1], arena_printf(&arena, "qstat\t%" PRId64 "[]", array) } },
 		"goal: 1.5");
 	compare_spools("qsub", "qsub\t-l\tncpus=2,walltime=1:00:00\t--\ttrue");
+	compare_spools("qsub -hold_jid NAME", "qsub\t-hold_jid\tblocker\t-l\th_rt=60\t-b\ty\ttrue");
+	compare_spools("qsub --reads",
+		       "qsub\t--reads\t/etc/passwd\t-l\tncpus=2,walltime=1:00:00\t--\ttrue");
 	show_growth("a pass: a tenth of those waiting, all", tenth.pass, whole.pass);
 	show_growth("a sched that gives the new ones their reasons", tenth.first_pass,
 		    whole.first_pass);

@@ -4,6 +4,7 @@
  *     forge SPOOL-FOLDER format          makes it a spool of the next format
  *     forge SPOOL-FOLDER balance A B     has the balance of project A say that it is B's
  *     forge SPOOL-FOLDER token           gives job 1 a token, as a submission over ssh does
+ *     forge SPOOL-FOLDER uncatalog TABLE removes the catalog's rows from meta, or from catalog
  *     forge SPOOL-FOLDER empty           changes nothing, and names the tables that have no row
  */
 #include "libcore/base/text.h"
@@ -56,6 +57,10 @@ static bool forge(struct txn *txn, void *context, struct error *err)
 		return name_empty_tables(txn, err);
 	if (text_is(words[0], "token"))
 		return give_token(txn, err);
+	if (text_is(words[0], "uncatalog") && words[1])
+		return text_is(words[1], "meta") ?
+			       table_delete(txn, TABLE_META, TEXT_KEY("headcount"), err) :
+			       table_delete(txn, TABLE_CATALOG, ALL_KEYS, err);
 	if (text_is(words[0], "balance") && words[1] && words[2])
 		return move_balance(txn, words[1], words[2], err);
 	txn->identity.format++;
