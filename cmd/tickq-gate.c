@@ -75,7 +75,7 @@ static bool serve(struct arena *arena, struct channel *channel, struct error *er
 			    "no request came; this program is run by qsub and its kin");
 	return channel_take(channel, arena, NULL, &request, err) && leave_caller(site.uid, err) &&
 	       answer(&caller, request, &reply, err) &&
-	       channel_send(channel, NULL, &(struct bytes){ reply.data, reply.size }, err);
+	       channel_send_encoded(channel, buf_bytes(&reply), err);
 }
 
 int main(void)

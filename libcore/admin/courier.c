@@ -101,7 +101,7 @@ static bool exchange(const struct courier *courier, const char *socket, const ch
 	buf_printf(&host.channel.outgoing, "%s\n", password);
 	ok = ok && arena_check(arena, err) &&
 	     channel_send(&host.channel, &enrolment_schema, enrolment, err) &&
-	     peer_await_message(&host, clock_boot_ms() + ENROL_PATIENCE_MS, err) &&
+	     peer_await_message(&host, arena, clock_boot_ms() + ENROL_PATIENCE_MS, err) &&
 	     channel_take(&host.channel, arena, &host_facts_schema, facts, err);
 	peer_end(&host);
 	return ok && (!*facts->failure || fail(err, ERROR_SYSTEM, "%s", facts->failure));

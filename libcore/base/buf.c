@@ -4,7 +4,8 @@ bool buf_reserve(struct buf *buf, size_t more)
 {
 	if (more < buf->room - buf->size)
 		return true;
-	size_t room = MAX(buf->size + more + 1, MAX(2 * buf->room, (size_t)64));
+	/* With some to spare, or a few bytes after a large piece would have it copied again. */
+	size_t room = MAX(buf->size + more + more / 16 + 1, MAX(2 * buf->room, (size_t)64));
 	char *data = arena_alloc_unset(buf->arena, room);
 	if (!data)
 		return false;

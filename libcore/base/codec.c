@@ -179,14 +179,16 @@ static inline bool take_varint(struct bytes *input, uint64_t *value)
 		*input = (struct bytes){ input->data + 1, input->size - 1 };
 		return true;
 	}
-	*value = 0;
-	for (unsigned shift = 0; input->size && shift < 64; shift += 7) {
-		unsigned char digit = (unsigned char)*input->data++;
+	uint64_t sum = 0;
+	for (size_t i = 0; i < MIN(input->size, (size_t)VARINT_MAX); i++) {
+		unsigned char digit = (unsigned char)input->data[i];
 
-		input->size--;
-		*value |= (uint64_t)(digit & 0x7f) << shift;
-		if (digit < 0x80)
-			return shift < 63 || digit <= 1;
+		sum |= (uint64_t)(digit & 0x7f) << 7 * i;
+		if (digit < 0x80) {
+			*value = sum;
+			*input = (struct bytes){ input->data + i + 1, input->size - i - 1 };
+			return i < VARINT_MAX - 1 || digit <= 1;
+		}
 	}
 	return false;
 }
@@ -216,7 +218,7 @@ bool codec_unpack(struct bytes *pack, struct bytes *record)
 }
 
 static bool decode(struct arena *arena, const struct schema *schema, struct bytes input,
-		   char *record);
+		   uint64_t skipped, char *record);
 
 static bool decode_item(struct arena *arena, const struct field *field,
 			const struct wire_field *wire, void *item)
@@ -226,7 +228,7 @@ static bool decode_item(struct arena *arena, const struct field *field,
 
 	switch (field->type) {
 	case FIELD_RECORD:
-		return decode(arena, field->schema, content, item);
+		return decode(arena, field->schema, content, 0, item);
 	case FIELD_BYTES:
 		*(struct bytes *)item = (struct bytes){ content.data, content.size - 1 };
 		return content.size && !content.data[content.size - 1];
@@ -269,33 +271,30 @@ static void *new_element(struct arena *arena, const struct field *field, uint64_
 	return element;
 }
 
-/* Fields come in the schema's order as a rule, so the search starts at the last that was found. */
-static const struct field *find_field(const struct schema *schema, uint64_t tag,
-				      const struct field *last)
+/* Nearly all schemas number their fields from 1, in order. */
+static inline const struct field *find_field(const struct schema *schema, uint64_t tag)
 {
-	for (const struct field *field = last; field < schema->fields + schema->count; field++)
-		if (field->tag == tag)
-			return field;
-	for (const struct field *field = schema->fields; field < last; field++)
-		if (field->tag == tag)
+	if (tag - 1 < schema->count && schema->fields[tag - 1].tag == tag)
+		return &schema->fields[tag - 1];
+	for (const struct field *field = schema->fields + schema->count; field > schema->fields;)
+		if ((--field)->tag == tag)
 			return field;
 	return NULL;
 }
 
 static bool decode(struct arena *arena, const struct schema *schema, struct bytes input,
-		   char *record)
+		   uint64_t skipped, char *record)
 {
-	const struct field *last = schema->fields;
-
 	while (input.size) {
 		struct wire_field wire;
 
 		if (!take_field(&input, &wire))
 			return false;
-		const struct field *field = find_field(schema, wire.key / 2, last);
+		if (wire.key < 128 && skipped >> wire.key / 2 & 1)
+			continue;
+		const struct field *field = find_field(schema, wire.key / 2);
 		if (!field)
 			continue;
-		last = field;
 		if (wire.key % 2 != is_sized(field))
 			return false;
 		void *item = record + field->offset;
@@ -310,8 +309,14 @@ static bool decode(struct arena *arena, const struct schema *schema, struct byte
 bool codec_decode(struct arena *arena, const struct schema *schema, struct bytes input,
 		  void *record, struct error *err)
 {
+	return codec_decode_without(arena, schema, input, 0, record, err);
+}
+
+bool codec_decode_without(struct arena *arena, const struct schema *schema, struct bytes input,
+			  uint64_t tags, void *record, struct error *err)
+{
 	codec_clear(schema, record);
-	if (decode(arena, schema, input, record))
+	if (decode(arena, schema, input, tags, record))
 		return true;
 	return arena_check(arena, err) &&
 	       fail(err, ERROR_SYSTEM, "a record of type %s is damaged, or is from a newer tickq",

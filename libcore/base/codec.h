@@ -73,6 +73,12 @@ void codec_encode(struct buf *out, const struct schema *schema, const void *reco
 MUST_CHECK bool codec_decode(struct arena *arena, const struct schema *schema, struct bytes input,
 			     void *record, struct error *err);
 
+/* Quicker, as it leaves some members empty: those whose CODEC_TAG is in `tags`. */
+#define CODEC_TAG(tag) (UINT64_C(1) << (tag))
+MUST_CHECK bool codec_decode_without(struct arena *arena, const struct schema *schema,
+				     struct bytes input, uint64_t tags, void *record,
+				     struct error *err);
+
 /* Makes the record what an empty input decodes to. */
 void codec_clear(const struct schema *schema, void *record);
 

@@ -138,17 +138,20 @@ bool peer_has_message(const struct peer *peer)
 	return peer->greeted && channel_has_message(&peer->channel);
 }
 
-static bool await(struct peer *peer, bool message, int64_t deadline, struct error *err)
+/* With no arena for a message, it waits only for the greeting. */
+static bool await(struct peer *peer, struct arena *arena, int64_t deadline, struct error *err)
 {
 	struct pollfd fds[PEER_POLL_FDS];
 	bool ok = true;
 
-	while (ok && !(message ? peer_has_message(peer) : peer->greeted)) {
+	while (ok && !(arena ? peer_has_message(peer) : peer->greeted)) {
 		peer_watch(peer, fds);
 		int ready =
 			peer->channel.ended ? 0 : poll(fds, COUNT_OF(fds), clock_timeout(deadline));
 		if (ready > 0)
-			ok = peer_serve(peer, fds, err);
+			ok = peer_serve(peer, fds, err) &&
+			     (!arena || !peer->greeted ||
+			      channel_make_room(&peer->channel, arena, err));
 		else if (ready < 0)
 			ok = errno == EINTR || fail_errno(err, "cannot wait");
 		else if (peer->channel.ended || clock_boot_ms() >= deadline)
@@ -183,7 +186,7 @@ bool peer_reach(struct peer *peer, const struct text_list *command, bool patient
 
 	for (int64_t nap = FIRST_RETRY_US;; nap *= 2) {
 		if (peer_start(peer, command, err) &&
-		    await(peer, false, clock_boot_ms() + GREETING_PATIENCE_MS, err))
+		    await(peer, NULL, clock_boot_ms() + GREETING_PATIENCE_MS, err))
 			return true;
 		if (clock_boot_ms() >= give_up_at || !peer_may_recover(err))
 			return false;
@@ -193,9 +196,9 @@ bool peer_reach(struct peer *peer, const struct text_list *command, bool patient
 	}
 }
 
-bool peer_await_message(struct peer *peer, int64_t deadline, struct error *err)
+bool peer_await_message(struct peer *peer, struct arena *arena, int64_t deadline, struct error *err)
 {
-	return await(peer, true, deadline, err);
+	return await(peer, arena, deadline, err);
 }
 
 void peer_hang_up(struct peer *peer)

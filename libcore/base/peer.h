@@ -39,8 +39,12 @@ MUST_CHECK bool peer_serve(struct peer *peer, const struct pollfd fds[PEER_POLL_
 			   struct error *err);
 bool peer_has_message(const struct peer *peer);
 
-/* Waits, until a deadline on the boot clock. A failure's text is the peer's last words. */
-MUST_CHECK bool peer_await_message(struct peer *peer, int64_t deadline, struct error *err);
+/*
+ * Waits, until a deadline on the boot clock, for a message that will be taken for that arena. A
+ * failure's text is the peer's last words.
+ */
+MUST_CHECK bool peer_await_message(struct peer *peer, struct arena *arena, int64_t deadline,
+				   struct error *err);
 
 /*
  * Starts it and awaits its greeting. With `patient`, it tries again for a while if the network or

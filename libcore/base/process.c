@@ -218,10 +218,26 @@ struct text_list process_words(struct arena *arena, char *const *words)
 
 const struct passwd *process_account(struct arena *arena)
 {
+	static struct passwd kept;
+	static char texts[1024];
+
+	if (kept.pw_name && kept.pw_uid == getuid())
+		return &kept;
 	errno = 0;
 	const struct passwd *account = getpwuid(getuid());
 	arena->exhausted |= !account && errno == ENOMEM;
-	return account;
+	if (!account)
+		return NULL;
+	size_t name = strlen(account->pw_name) + 1, home = strlen(account->pw_dir) + 1,
+	       shell = strlen(account->pw_shell) + 1;
+	if (name + home + shell > sizeof texts)
+		return account;
+	kept = (struct passwd){ .pw_uid = account->pw_uid,
+				.pw_gid = account->pw_gid,
+				.pw_name = memcpy(texts, account->pw_name, name),
+				.pw_dir = memcpy(texts + name, account->pw_dir, home),
+				.pw_shell = memcpy(texts + name + home, account->pw_shell, shell) };
+	return &kept;
 }
 
 const char *process_user(struct arena *arena)

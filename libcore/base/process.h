@@ -63,7 +63,10 @@ void process_reset_signals(void);
 /* A list over an array that ends in NULL, such as argv or environ. */
 struct text_list process_words(struct arena *arena, char *const *words);
 
-/* As getpwuid; but if that fails for want of memory, the arena is marked. */
+/*
+ * This user's ids, name, home and shell, looked up once, as that may take a trip to a server. NULL
+ * if there is no account; if that is for want of memory, the arena is marked.
+ */
 const struct passwd *process_account(struct arena *arena);
 
 /* This user's name, or the user id in digits if it has none, as in many containers. */

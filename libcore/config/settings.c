@@ -63,8 +63,9 @@ static int on_value(cfg_t *cfg, cfg_opt_t *option, const char *text, void *resul
 	return 0;
 }
 
+/* libconfuse copies all that it is told of, which costs more than a small file's parsing. */
 static cfg_opt_t *describe(struct arena *arena, const struct setting *settings,
-			   const struct section_kind *kinds)
+			   const struct section_kind *kinds, const char *text)
 {
 	struct LIST_OF(cfg_opt_t) options = { 0 };
 	size_t count = 1;
@@ -85,7 +86,11 @@ static cfg_opt_t *describe(struct arena *arena, const struct setting *settings,
 		list_add(arena, &options, option);
 	}
 	for (; kinds && kinds->keyword; kinds++) {
-		cfg_opt_t option = CFG_SEC(kinds->keyword, describe(arena, kinds->settings, NULL),
+		static cfg_opt_t none[] = { CFG_END() };
+		cfg_opt_t option = CFG_SEC(kinds->keyword,
+					   strcasestr(text, kinds->keyword) ?
+						   describe(arena, kinds->settings, NULL, text) :
+						   none,
 					   CFGF_MULTI | CFGF_TITLE | CFGF_NO_TITLE_DUPES);
 
 		list_add(arena, &options, option);
@@ -232,7 +237,6 @@ bool settings_parse(struct arena *arena, const char *path, struct bytes file,
 		    const struct grammar *grammar, void *top, struct error *err)
 {
 	struct section root = { arena, path, grammar->settings, NULL };
-	cfg_opt_t *options = describe(arena, grammar->settings, grammar->sections);
 	struct prescan prescan;
 
 	if (!prescan_config(arena, path, file, &prescan, err))
@@ -244,6 +248,7 @@ bool settings_parse(struct arena *arena, const char *path, struct bytes file,
 			  SECTION_LIMIT);
 		return blame(&root, prescan.sections.at[SECTION_LIMIT].line, err);
 	}
+	cfg_opt_t *options = describe(arena, grammar->settings, grammar->sections, prescan.text);
 	root.cfg = arena->exhausted ? NULL : cfg_init(options, CFGF_NOCASE);
 	if (!root.cfg)
 		return out_of_memory(err);

@@ -51,6 +51,15 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUES(48, job, files), VALUE(49, job, obeys_exit_codes), VALUE(50, job, in_error),
        VALUE(60, job, deletions));
 
+bool job_skim(struct arena *arena, struct bytes record, struct job *job, struct error *err)
+{
+	return codec_decode_without(arena, &job_schema, record,
+				    CODEC_TAG(10) | CODEC_TAG(16) | CODEC_TAG(17) | CODEC_TAG(18) |
+					    CODEC_TAG(26) | CODEC_TAG(27) | CODEC_TAG(38) |
+					    CODEC_TAG(43),
+				    job, err);
+}
+
 SCHEMA(stream, VALUE(1, stream, path), VALUE(2, stream, base));
 
 SCHEMA(job_detail, CHOICE(1, job_detail, dialect, DIALECT_COUNT), VALUE(2, job_detail, submit_host),

@@ -255,6 +255,11 @@ struct job_detail_list LIST_OF(struct job_detail);
 
 extern const struct schema job_id_schema, ending_schema, job_schema, job_detail_schema;
 
+/* Decodes all but its resources, age, use, ending, bill, and the dates before its
+ * start. */
+MUST_CHECK bool job_skim(struct arena *arena, struct bytes record, struct job *job,
+			 struct error *err);
+
 int job_id_compare(struct job_id a, struct job_id b);
 bool job_is_array(const struct job *job);
 bool job_is_task(const struct job *job);

@@ -64,32 +64,42 @@ static struct text_list gate_command(struct arena *arena, const struct instance 
 		       gate;
 }
 
-/* The request is sent only after the greeting, so that it is known whether it may have arrived. */
-static bool deliver(struct arena *arena, const struct instance *instance,
-		    const struct request *request, struct reply *reply, bool *sent,
-		    struct error *err)
+/* The gate cannot be killed by its caller; it had nothing left to do, and has had time to end. */
+static void reap_gate(struct client *client)
 {
-	struct text_list command = gate_command(arena, instance);
-	struct peer gate;
-	bool ok = peer_reach(&gate, &command, instance->kind == INSTANCE_REMOTE, err);
+	if (client->last_gate)
+		BEST_EFFORT(waitpid(client->last_gate, NULL, 0));
+	client->last_gate = 0;
+}
 
+/* The request is sent only after the greeting, so that it is known whether it may have arrived. */
+static bool deliver(struct client *client, struct arena *arena, const struct request *request,
+		    struct reply *reply, bool *sent, struct error *err)
+{
+	const struct instance *instance = &client->service.instance;
+	struct text_list command = gate_command(arena, instance);
+	bool remote = instance->kind == INSTANCE_REMOTE;
+	struct peer gate;
+
+	reap_gate(client);
+	bool ok = peer_reach(&gate, &command, remote, err);
 	*sent = ok;
 	ok = ok && arena_check(arena, err) &&
 	     channel_send(&gate.channel, &request_schema, request, err) &&
-	     peer_await_message(&gate, clock_boot_ms() + REPLY_PATIENCE_MS, err) &&
+	     peer_await_message(&gate, arena, clock_boot_ms() + REPLY_PATIENCE_MS, err) &&
 	     channel_take(&gate.channel, arena, &reply_schema, reply, err);
 	peer_hang_up(&gate);
-	/* The gate cannot be killed by its caller, but has nothing left to do. */
-	if (ok && instance->kind == INSTANCE_SHARED)
-		BEST_EFFORT(waitpid(gate.pid, NULL, 0));
+	if (ok && !remote)
+		client->last_gate = gate.pid;
 	else
 		peer_end(&gate);
 	return ok;
 }
 
-static bool ask_gate(struct arena *arena, const struct instance *instance, struct request request,
+static bool ask_gate(struct client *client, struct arena *arena, struct request request,
 		     struct reply *reply, struct error *err)
 {
+	const struct instance *instance = &client->service.instance;
 	bool remote = instance->kind == INSTANCE_REMOTE, submitting = request_submits(&request);
 	int deliveries =
 		remote && (submitting || service_only_looks(request.kind)) ? DELIVERIES : 1;
@@ -98,7 +108,7 @@ static bool ask_gate(struct arena *arena, const struct instance *instance, struc
 	if (remote && submitting && !random_hex(arena, 32, &request.submission.detail.token, err))
 		return false;
 	while (deliveries-- && sent) {
-		if (deliver(arena, instance, &request, reply, &sent, err))
+		if (deliver(client, arena, &request, reply, &sent, err))
 			return true;
 		if (!peer_may_recover(err))
 			break;
@@ -124,7 +134,7 @@ static bool ask(struct client *client, struct arena *arena, const struct request
 	void (*before)(int) = signal(SIGPIPE, SIG_IGN);
 	if (before == SIG_ERR)
 		return fail_errno(err, "cannot set up signals");
-	bool ok = ask_gate(arena, &client->service.instance, *request, reply, err);
+	bool ok = ask_gate(client, arena, *request, reply, err);
 	BEST_EFFORT(signal(SIGPIPE, before));
 	if (ok && client->service.instance.kind == INSTANCE_REMOTE && !reply->refused)
 		usual_dialect_remember(arena, reply->dialect);
@@ -174,7 +184,8 @@ bool client_follow(struct client *client, struct arena *arena, const char *id, b
 
 void client_close(struct client *client)
 {
-	spool_close(client->service.spool);
+	service_close(&client->service);
 	arena_free(&client->memory);
+	reap_gate(client);
 	*client = (struct client){ 0 };
 }

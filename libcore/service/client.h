@@ -14,6 +14,7 @@ struct client {
 	struct arena memory;
 	bool is_open;
 	struct service service; /* has a spool only if the instance is personal */
+	pid_t last_gate;	/* that has answered, and is yet to be waited for */
 };
 
 /* Finds the instance. A call does so by itself. */

@@ -137,10 +137,11 @@ static bool look_at(struct packer *packer, const struct loan *loan, struct job *
 	if (!arena_check(&packer->scratch, err))
 		return false;
 	arena_reuse(&packer->scratch);
-	return codec_decode(&packer->scratch, &job_schema, loan->record, job, err);
+	return job_skim(&packer->scratch, loan->record, job, err);
 }
 
-static void pack_job(struct packer *packer, const struct loan *loan, struct job *job)
+static bool pack_job(struct packer *packer, const struct loan *loan, struct job *job,
+		     struct error *err)
 {
 	struct buf changed = { .arena = &packer->scratch };
 	struct call *call = packer->call;
@@ -148,13 +149,16 @@ static void pack_job(struct packer *packer, const struct loan *loan, struct job 
 	scheduler_note_need(&call->need, job, packer->txn->now);
 	if (!job->dependencies.n && !*job->note) {
 		codec_pack(&packer->pack, loan->record);
-		return;
+		return true;
 	}
+	if (!codec_decode(&packer->scratch, &job_schema, loan->record, job, err))
+		return false;
 	access_censor_note(call, job);
 	if (!call->request.details)
 		trim(job);
 	codec_encode(&changed, &job_schema, job);
 	codec_pack(&packer->pack, buf_bytes(&changed));
+	return true;
 }
 
 static bool pack_family(struct packer *packer, const struct loan *loan, struct error *err)
@@ -171,12 +175,11 @@ static bool pack_family(struct packer *packer, const struct loan *loan, struct e
 	    (call->request.details && !call->request.names.n &&
 	     !add_detail(packer->txn, call, &job, err)))
 		return false;
-	pack_job(packer, loan, &job);
-	list_each (task, &tasks) {
-		if (!look_at(packer, task, &job, err))
+	if (!pack_job(packer, loan, &job, err))
+		return false;
+	list_each (task, &tasks)
+		if (!look_at(packer, task, &job, err) || !pack_job(packer, task, &job, err))
 			return false;
-		pack_job(packer, task, &job);
-	}
 	return true;
 }
 
