@@ -10,6 +10,8 @@ setup() {
 	[ "$(getconf LONG_BIT) $(printf '\1\0' | od -An -td2 | xargs)" = '64 1' ] ||
 		skip "LMDB's files are those of 64-bit little-endian machines"
 	pretend "${FIXTURE_NAMES[@]}" "PRETEND_AHEAD=$((FIXTURE_NOW - EPOCHSECONDS))"
+	stand_in_for_ssh "$HOME"
+	PATH=$HOME:$PATH
 }
 
 # with_each_fixture FUNCTION: calls it with the fixture's folder, in an instance that is a copy.
@@ -19,7 +21,7 @@ with_each_fixture() {
 		TICKQ_HOME=$(mktemp -d "$BATS_TEST_TMPDIR/instance.XXXXXX")
 		mkdir -m 700 "$TICKQ_HOME/spool"
 		tar -xzf "$fixture/spool.tar.gz" -C "$TICKQ_HOME" --no-same-owner
-		cp "$fixture/tickq.conf" "$TICKQ_HOME"
+		sed "s,/tmp/tickq-fixture/second,$TICKQ_HOME/second," "$fixture/tickq.conf" >"$TICKQ_HOME/tickq.conf"
 		"$1" "$fixture"
 	done
 }
@@ -46,6 +48,9 @@ goes_on() {
 	# The node's own records are not in the fixture, so what ran there is lost, and is not run again.
 	assert_attribute "$(named running)" Exit_status -4
 	assert_attribute "$(named running)" run_count 1
+	assert_attribute "$(named two-nodes-running)" Exit_status -4
+	assert_attribute "$(named two-nodes-running)" run_count 1
+	assert_equal "$(node_attribute second resources_assigned.ncpus)" 0
 	assert_equal "$(node_attribute localhost resources_assigned.ncpus)" 0
 	assert_contains "$(<"$TICKQ_HOME/letters")" '(succeeded) finished'
 	qadm check

@@ -285,3 +285,34 @@ large() {
 	END
 	holds "yes '1 0 0 1 1 -1 -1 1 1'|head -n \$n >log && qsim --to 0 --export log" 20000000 50000000 1 20000000
 }
+
+# grown N COMMAND...: it is run once the history has so many jobs, all like the first.
+grown() {
+	local count
+	for ((count = $(qselect -x | tail -n 1 | cut -d . -f 1); count < $1; )); do
+		count=$((count + 100000 < $1 ? count + 100000 : $1))
+		forge history "$count"
+	done
+	"${@:2}"
+}
+
+@test "large: joblog and qreport of a long history" {
+	large
+	qsub job.sh
+	run_all_jobs
+	taken 'grown $n joblog' 250000
+	assert_equal "$(grep -c job.sh "$BATS_TEST_TMPDIR/said")" 250000
+	beyond 'grown $n joblog' 250000 1500000 2 250000
+	taken 'grown $n qreport' 1500000
+	assert_contains "$(<"$BATS_TEST_TMPDIR/said")" 1,500,000
+	beyond 'grown $n qreport' 1500000 2000000 1 1500000
+}
+
+@test "large: joblog of much text" {
+	large
+	qsub -A "$(repeat 4000)" -- true "$(repeat 3995)"
+	run_all_jobs
+	# A row keeps its account and its command, and under 300 bytes more.
+	taken 'grown $n joblog -o jobid,command' '64 * MB / 8300'
+	beyond 'grown $n joblog -o jobid,command' '64 * MB / 8000' 100000 2 64mb
+}

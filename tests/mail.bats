@@ -68,6 +68,18 @@ subjects() { sed -nE 's/^Subject: Job ([^.]*)\.[^ ]*/\1/p' letters | sort | past
 	assert_equal "$(subjects)" '1 (STDIN) finished'
 }
 
+@test "mail is kept when sendmail is there, but cannot be started" {
+	submit true -m e
+	mv sendmail working
+	printf '#!/no/such/interpreter\n' >sendmail
+	chmod +x sendmail
+	run_all
+	assert_contains "$(cat "$LOG")" 'mail about job 1 was not sent yet: cannot start'
+	mv working sendmail
+	sched
+	assert_equal "$(subjects)" '1 (STDIN) finished'
+}
+
 @test "mail that must wait holds up no other" {
 	sed -i '2a case $* in *nowhere*) exit 75 ;; esac' sendmail
 	submit true -m b -M x@nowhere.invalid

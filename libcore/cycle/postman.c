@@ -6,6 +6,7 @@
 #include "spool/outbox.h"
 
 #include <sysexits.h>
+#include <unistd.h>
 
 #define SENDMAIL_PATIENCE_S 30
 #define LOOK_AGAIN_MS 20
@@ -79,9 +80,11 @@ static bool hand_over(struct postman *postman, struct cycle *cycle, const struct
 	text_add_all(arena, &command, &addresses);
 	if (!addresses.n)
 		return settle(postman, cycle, "its owner's name is no address", false, err);
+	/* If the program is there, then memory, processes or descriptors are short. */
 	return errand_start(arena, &postman->sendmail, &command, NULL, text_bytes(text),
 			    SENDMAIL_PATIENCE_S, err) ||
-	       settle(postman, cycle, arena_printf(arena, "%s", err->text), false, err);
+	       settle(postman, cycle, arena_printf(arena, "%s", err->text),
+		      access(config->sendmail, X_OK) == 0, err);
 }
 
 bool postman_work(struct postman *postman, struct cycle *cycle, struct error *err)

@@ -109,12 +109,16 @@ static void run_epilogue(struct shepherd *shepherd)
 			     format_integer(shepherd->arena, run->ending.signal ?
 								     128 + run->ending.signal :
 								     run->ending.exit_code));
-	BEST_EFFORT(unlink(claim_file(shepherd->arena, shepherd->claim, "owed")));
+	const char *owed = claim_file(shepherd->arena, shepherd->claim, "owed");
+	BEST_EFFORT(unlink(owed));
 	if (!hook_start(shepherd->arena, &call, &errand, &err)) {
-		run->remark = arena_printf(shepherd->arena, "%s", err.text);
+		run->remark = text_or(
+			arena_printf(shepherd->arena, "the epilogue was not run: %s", err.text),
+			"the epilogue was not run, for want of memory");
 		return;
 	}
 	errand_await(&errand);
+	BEST_EFFORT(unlink(owed)); /* if that failed before, the agent would run it again */
 	if (errand.status)
 		run->remark = arena_printf(shepherd->arena, "the epilogue %s", errand.summary);
 }

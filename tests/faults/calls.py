@@ -47,6 +47,8 @@ class Story:
     has_spool: bool = True  # without one, qsub also starts the scheduler
     lingers: bool = False  # one sched sees the job through; else one pass starts it, one ends it
     reads_profile: bool = False
+    has_hooks: bool = False
+    mails: bool = False
 
 
 STORIES = (
@@ -54,8 +56,10 @@ STORIES = (
     Story("qsub", "qsub"),
     Story("sched from cron", "sched"),
     Story("a sched that stays", "sched", lingers=True),
+    Story("a sched that mails", "sched", lingers=True, mails=True),
     Story("the agent", "tickq-agent"),
     Story("the shepherd", "tickq-shepherd"),
+    Story("the shepherd with hooks", "tickq-shepherd", has_hooks=True),
     Story("tickq-start", "tickq-start", reads_profile=True),
 )
 
@@ -98,11 +102,22 @@ class Trial:
         site.environment["LD_PRELOAD"] = str(sweep.build / "obj/tests/shims/fault.so")
         site.meanwhile = self.lift_when_due
         site.configure(
-            f"autostart = {not self.story.has_spool}", f"login_shell = {self.story.reads_profile}"
+            f"autostart = {not self.story.has_spool}",
+            f"login_shell = {self.story.reads_profile}",
+            f'sendmail = "{site.folder}/sendmail"',
         )
+        self.add_program("sendmail", "sed -n 's/^Subject: //p'")
+        for hook in ("prologue", "epilogue") if self.story.has_hooks else ():
+            self.add_program(hook, f"echo {hook}")
         (site.folder / "job").write_text(SCRIPT)
         os.mkfifo(site.folder / "gate")
         self.gate = os.open(site.folder / "gate", os.O_RDWR)
+
+    def add_program(self, name: str, command: str) -> None:
+        """What it prints is added to the file "calls"."""
+        path = self.site.folder / name
+        path.write_text(f'#!/bin/sh\n{command} >>"{self.site.folder}/calls"\n')
+        path.chmod(0o755)
 
     def lift_when_due(self) -> None:
         if self.plan.call and not self.hit_at:
@@ -135,7 +150,7 @@ class Trial:
         """Returns what qsub did."""
         if self.story.has_spool:
             self.site.must("qstat")
-        submitted = self.risk("qsub", "job")
+        submitted = self.risk("qsub", *(["-m", "e"] if self.story.mails else []), "job")
         if self.story.program == "sched":
             self.site.must("qsub", "-m", "n", "-W", "depend=afterok:1", "--", "false")
         by_cron = self.story.program != "qsub" and not self.story.lingers
@@ -181,6 +196,19 @@ class Trial:
         charges = [entry["points"] for entry in entries if entry["job"] == "1"]
         expect(len(charges) <= 1 and (charges or status != EXITED), f"it was charged {charges}")
 
+    def check_programs(self, job: dict[str, Any]) -> None:
+        """A letter may go twice if sched cannot record it; an epilogue is lost only to its own fault."""
+        path = self.site.folder / "calls"
+        calls = path.read_text().splitlines() if path.exists() else []
+        if self.story.mails:
+            expect(len(calls) in (1, 2), f"the letters are {calls}")
+        if self.story.has_hooks:
+            expect(calls.count("epilogue") <= calls.count("prologue"), f"the hooks ran as {calls}")
+        if self.story.has_hooks and job["Exit_status"] == EXITED:
+            log = (self.site.spool / "tickq.log").read_text(errors="replace")
+            told = "epilogue was not run" in log or self.was_killed("tickq-shepherd")
+            expect(calls[-1:] == ["epilogue"] or (calls and told), f"the hooks ran as {calls}")
+
     def check_site(self, jobs: dict[str, Any]) -> None:
         folder = self.site.folder
         expect(all(job["job_state"] == "F" for job in jobs.values()), "a job has not finished")
@@ -213,6 +241,7 @@ class Trial:
         job = next(iter(jobs.values()), None)
         if job:
             self.check_run(job)
+            self.check_programs(job)
         self.check_site(jobs)
         return self.portray(job) if job and job["Exit_status"] == EXITED else frozenset()
 

@@ -352,6 +352,13 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 		       CALL_REAL(posix_spawnp, pid, file, file_actions, attrp, argv, envp);
 }
 
+/* A setuid program resets every signal, and its crashes would go unnoticed. */
+sighandler_t signal(int sig, sighandler_t handler)
+{
+	return is_target && sigismember(&crashes, sig) == 1 ? SIG_DFL :
+							      CALL_REAL(signal, sig, handler);
+}
+
 /* The pauses after an error would take most of a sweep's time. */
 int nanosleep(const struct timespec *requested_time, struct timespec *remaining)
 {

@@ -5,11 +5,14 @@
  *     forge SPOOL-FOLDER balance A B     has the balance of project A say that it is B's
  *     forge SPOOL-FOLDER token           gives job 1 a token, as a submission over ssh does
  *     forge SPOOL-FOLDER uncatalog TABLE removes the catalog's rows from meta, or from catalog
+ *     forge SPOOL-FOLDER history N       copies job 1, which has finished, until there are N jobs
  *     forge SPOOL-FOLDER empty           changes nothing, and names the tables that have no row
  */
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "spool/jobs.h"
 #include "spool/ledger.h"
+#include "spool/papers.h"
 #include "spool/table.h"
 
 static bool move_balance(struct txn *txn, const char *from, const char *to, struct error *err)
@@ -33,6 +36,29 @@ static bool give_token(struct txn *txn, struct error *err)
 	return job_find(txn, (struct job_id){ 1, NO_INDEX }, &job, &found, err) &&
 	       (found || fail(err, ERROR_VALUE, "there is no job 1")) &&
 	       token_store(txn, &job, "0123456789abcdef", err);
+}
+
+static bool copy_history(struct txn *txn, const char *count, struct error *err)
+{
+	struct arena scratch = { 0 }, *lasting = txn->arena;
+	struct job_detail detail;
+	int64_t last, wanted;
+	struct job job;
+	bool found;
+
+	if (!parse_integer("the count", count, 1, INT32_MAX, &wanted, err) ||
+	    !jobs_last_number(txn, &last, err) || !detail_load(txn, 1, &detail, err) ||
+	    !job_find(txn, (struct job_id){ 1, NO_INDEX }, &job, &found, err))
+		return false;
+	bool ok = true;
+	txn->arena = &scratch;
+	for (job.id.number = last + 1; ok && job.id.number <= wanted; job.id.number++) {
+		ok = job_store(txn, &job, err) && detail_store(txn, job.id.number, &detail, err);
+		arena_reuse(&scratch);
+	}
+	txn->arena = lasting;
+	arena_free(&scratch);
+	return ok && jobs_set_last_number(txn, wanted, err);
 }
 
 static bool name_empty_tables(struct txn *txn, struct error *err)
@@ -61,6 +87,8 @@ static bool forge(struct txn *txn, void *context, struct error *err)
 		return text_is(words[1], "meta") ?
 			       table_delete(txn, TABLE_META, TEXT_KEY("headcount"), err) :
 			       table_delete(txn, TABLE_CATALOG, ALL_KEYS, err);
+	if (text_is(words[0], "history") && words[1])
+		return copy_history(txn, words[1], err);
 	if (text_is(words[0], "balance") && words[1] && words[2])
 		return move_balance(txn, words[1], words[2], err);
 	txn->identity.format++;
