@@ -183,12 +183,13 @@ static bool check_maintenance(struct txn *txn, const struct call *call, const st
 static bool check_whole_nodes(struct txn *txn, const struct call *call, const struct job *job,
 			      const struct reservation *reservation, struct error *err)
 {
-	struct world world;
+	struct node_record_list records;
 
-	if (!call_world(txn, call, &world, err))
+	if (!call_node_records(txn, call, &records, err))
 		return false;
+	struct site_node_list nodes = site_nodes(txn->arena, &call->config.nodes, &records);
 	list_each (lodging, &reservation->lodgings)
-		list_each (node, &world.nodes)
+		list_each (node, &nodes)
 			if (text_is(node->name, lodging->node) &&
 			    lodging->amount.cores >= node->capacity.cores)
 				return true;
