@@ -30,15 +30,15 @@ teardown_instance() {
 setup() { setup_instance; }
 teardown() { teardown_instance; }
 
-# own_pids NAME: the live processes of that name that have this test's folder in their command line
+# own_pids PATTERN: the live processes of such a name that have this test's folder in their command line
 # or environment, and so were started by it.
 own_pids() {
-	local pid
-	for pid in $(pgrep -x -u "$(id -u)" "$1"); do
-		if grep -qsazE "(^|=)$BATS_TEST_TMPDIR/" "/proc/$pid/cmdline" "/proc/$pid/environ"; then
-			echo "$pid"
-		fi
+	local pid files=()
+	for pid in $(pgrep -x -u "$UID" "$1" 2>/dev/null); do
+		files+=("/proc/$pid/cmdline" "/proc/$pid/environ")
 	done
+	[ ${#files[@]} -gt 0 ] || return 0
+	grep -lsazE "(^|=)$BATS_TEST_TMPDIR/" "${files[@]}" | awk -F / '!seen[$3]++ { print $3 }'
 }
 
 none_running() { [ -z "$(own_pids "$1")" ]; }
@@ -53,11 +53,15 @@ signal_own() {
 
 # A shepherd that is sent SIGTERM ends its job, and cleans up after it.
 end_own_processes() {
-	signal_own KILL sched
-	signal_own KILL tickq-agent
-	signal_own TERM tickq-shepherd
-	signal_own CONT tickq-shepherd
-	none_running sched && none_running tickq-agent && none_running tickq-shepherd
+	local pid name pids
+	pids=$(own_pids 'sched|tickq-agent|tickq-shepherd')
+	for pid in $pids; do
+		{
+			read -r name <"/proc/$pid/comm" &&
+				if [ "$name" = tickq-shepherd ]; then kill -TERM "$pid" && kill -CONT "$pid"; else kill -KILL "$pid"; fi
+		} 2>/dev/null || :
+	done
+	[ -z "$pids" ]
 }
 
 # With no TICKQ_HOME, jobs would go to this machine's shared instance if it had one.
@@ -85,7 +89,8 @@ wait_until() {
 # attribute JOB PATH: one attribute of a job, such as Resource_List.ncpus; "null" if it has none.
 attribute() { qstat -x -f -F json "$1" 2>/dev/null | jq -r ".Jobs[].$2"; }
 
-state_is() { [[ $(attribute "$1" job_state) == ["$2"] ]]; }
+# Without jq, which takes ten times as long to start as qstat.
+state_is() { [[ $(qstat -x -f -F json "$1" 2>/dev/null) =~ \"job_state\":\ *\"[$2]\" ]]; }
 wait_for_state() { wait_until state_is "$1" "$2"; }
 wait_for_end() { wait_for_state "$1" FX; }
 
