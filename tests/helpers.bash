@@ -21,10 +21,9 @@ setup_instance() {
 teardown_instance() {
 	cd / || return
 	wait_until end_own_processes
-	if compgen -G "$BATS_TEST_TMPDIR/sanitizer*" >/dev/null; then
-		cat "$BATS_TEST_TMPDIR"/sanitizer* >&2
-		return 1
-	fi
+	compgen -G "$BATS_TEST_TMPDIR/sanitizer*" >/dev/null || return 0
+	# That line is no finding: the test killed a program while it was being searched for leaks.
+	! grep -hv '^==[0-9]*==Unable to get registers from thread [0-9]*\.$' "$BATS_TEST_TMPDIR"/sanitizer* >&2
 }
 
 setup() { setup_instance; }
