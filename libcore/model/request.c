@@ -33,7 +33,8 @@ SCHEMA(request, CHOICE(1, request, kind, REQUEST_KIND_COUNT),
        VALUE(18, request, everyone), VALUE(19, request, since), VALUE(20, request, until),
        RECORD(21, request, entry, posting), VALUE(22, request, carry_over),
        RECORD(23, request, advice, advice_query), VALUE(30, request, recent),
-       VALUE(50, request, live_tasks_only), VALUE(51, request, successions));
+       VALUE(50, request, live_tasks_only), VALUE(51, request, successions),
+       VALUE(24, request, only_admit));
 
 SCHEMA(failure, CHOICE(1, failure, kind, ERROR_KIND_COUNT), VALUE(2, failure, subject),
        VALUE(3, failure, where), VALUE(4, failure, text));

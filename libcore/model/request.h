@@ -144,7 +144,8 @@ struct request {
 	bool tasks, details;  /* list the tasks of arrays; send each job's detail */
 	bool live_tasks_only; /* of those, leave out the finished */
 	bool successions;     /* with details, say which jobs wait for each */
-	bool leave_packed;    /* for client_call: the caller takes the jobs through view_each */
+	bool only_admit;   /* a dry run need not say whether it would start, which takes a plan */
+	bool leave_packed; /* for client_call: the caller takes the jobs through view_each */
 	bool force;
 	int64_t holds, signal;
 	struct marking marking;

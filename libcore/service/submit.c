@@ -180,7 +180,7 @@ bool handle_dry_run(struct txn *txn, struct call *call, struct error *err)
 		return false;
 	if (*never)
 		job.ending = (struct ending){ .cause = END_DEPENDENCY, .text = never };
-	else if (!foresee(txn, call, &job, err))
+	else if (!call->request.only_admit && !foresee(txn, call, &job, err))
 		return false;
 	list_add(call->arena, &call->reply.jobs, job);
 	list_add(call->arena, &call->reply.details, detail);

@@ -249,6 +249,7 @@ static void measure_long_line(void)
 			{ homes[1], arena_printf(&arena, "qstat\t%" PRId64 "[]", array) } },
 		"goal: 1.5");
 	compare_spools("qsub", "qsub\t-l\tncpus=2,walltime=1:00:00\t--\ttrue");
+	compare_spools("qsub -pe smp 2", "qsub\t-pe\tsmp\t2\t-l\th_rt=60\t-b\ty\ttrue");
 	compare_spools("qsub -hold_jid NAME", "qsub\t-hold_jid\tblocker\t-l\th_rt=60\t-b\ty\ttrue");
 	compare_spools("qsub --reads",
 		       "qsub\t--reads\t/etc/passwd\t-l\tncpus=2,walltime=1:00:00\t--\ttrue");

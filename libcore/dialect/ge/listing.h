@@ -42,6 +42,8 @@ struct ge_page {
 	struct arena *scratch;
 	struct document document;
 	size_t rows; /* so far */
+	int64_t last_date;
+	char last_date_text[32];
 };
 
 struct ge_layout {

@@ -71,7 +71,17 @@ static void show_priority(struct arena *arena, double priority, struct buf *out)
 	cell(out, digits, 0, CELL_WHOLE);
 }
 
-static void show_identity(const struct ge_page *page, const struct ge_row *row, struct buf *out)
+/* The jobs of a long line mostly came many to a second. */
+static void show_date(struct ge_page *page, int64_t date, struct buf *out)
+{
+	if (date != page->last_date || !*page->last_date_text)
+		BEST_EFFORT(snprintf(page->last_date_text, sizeof page->last_date_text, "%s ",
+				     format_time(page->scratch, GE_TABLE_DATE, date)));
+	page->last_date = date;
+	buf_puts(out, page->last_date_text);
+}
+
+static void show_identity(struct ge_page *page, const struct ge_row *row, struct buf *out)
 {
 	const struct ge_style *style = page->style;
 	const struct ge_entry *entry = row->entry;
@@ -96,10 +106,8 @@ static void show_identity(const struct ge_page *page, const struct ge_row *row, 
 		cell(out, GE_DEPARTMENT, 10, CELL_LEFT);
 	}
 	cell(out, entry->state, 5, CELL_WHOLE);
-	if (ge_style_has_time(style)) {
-		buf_puts(out, format_time(page->scratch, GE_TABLE_DATE, ge_row_time(row)));
-		buf_char(out, ' ');
-	}
+	if (ge_style_has_time(style))
+		show_date(page, ge_row_time(row), out);
 	if (style->urgency)
 		cell(out, "", 19, CELL_LEFT);
 }
@@ -194,7 +202,7 @@ static void show_row(struct ge_page *page, const struct ge_row *row)
 	if (style->each_slot)
 		cell(out, row->role, 6, CELL_LEFT);
 	else
-		buf_printf(out, "%5" PRId64 " ", row->slots);
+		cell(out, format_integer(page->scratch, row->slots), 5, CELL_RIGHT);
 	buf_puts(out, text_or(row->tasks, "       "));
 	buf_char(out, '\n');
 	if (style->requests && !row->is_repeat)

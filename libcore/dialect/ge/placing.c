@@ -21,6 +21,7 @@ struct search {
 	const struct job *job;
 	struct reply queues, nodes; /* empty until they are needed */
 	enum error_kind refusal;    /* of the last dry run that was refused */
+	bool has_choice; /* without one, it is only asked whether one node can hold the slots */
 };
 
 static bool is_pattern(const char *text)
@@ -152,7 +153,9 @@ static struct submission draft(const struct search *search, const struct place *
 static bool try(struct search *search, struct submission submission, enum outcome *outcome,
 		struct error *err)
 {
-	struct request request = { .kind = REQUEST_DRY_RUN, .submission = submission };
+	struct request request = { .kind = REQUEST_DRY_RUN,
+				   .submission = submission,
+				   .only_admit = !search->has_choice };
 	struct arena scratch = { 0 };
 	struct reply reply;
 
@@ -210,8 +213,8 @@ static bool choose(struct search *search, const struct place_list *places, struc
 	struct submission found;
 
 	search->best = draft(search, places->at, needs->least_slots, needs->is_mpi);
-	if (places->n == 1 && needs->least_slots == needs->most_slots &&
-	    (needs->least_slots <= 1 || needs->is_mpi))
+	search->has_choice = places->n > 1 || needs->least_slots != needs->most_slots;
+	if (!search->has_choice && (needs->least_slots <= 1 || needs->is_mpi))
 		return true;
 	for (size_t i = 0; i < places->n && best != STARTS; i++) {
 		if (!try_place(search, &places->at[i], &found, &outcome, err))
