@@ -130,7 +130,8 @@ large_site() {
 		pbs -l $(numbered $n r%g=1) | 1000 | 50000 | 188 | 1000
 		ge -l $(numbered $n r%g=1) | 1000 | 50000 | 1 | 1000
 		pbs -W depend=afterok:$(numbered $n 1[%g] :) | 20000 | 100000 | 166 | 20000
-		ge -hold_jid $(numbered $n name%g) | 1000 | 20000 | 1 | 1000
+		ge -hold_jid $(numbered $n name%g) | 1000 | 20000 | 1 | job names than the limit of 1000
+		ge -hold_jid $(repeat $n) | 230 | 100000 | 1 | longer than the limit of 230
 		pbs -M $(numbered $n u%g@example.org) | 20 | 200 | 166 | limit of 20
 		pbs $(numbered $n '--reads /r%g' ' ') | 1000 | 10000 | 166 | 1000
 		pbs $(numbered $n '--writes /w%g' ' ') | 1000 | 10000 | 166 | 1000

@@ -63,9 +63,8 @@ struct linker {
 static bool refuse_too_many(struct error *err)
 {
 	return fail(err, ERROR_VALUE,
-		    "the job has more dependencies than the limit of %d, or names more than %d "
-		    "patterns; depend on an array",
-		    DEPENDENCY_LIMIT, PATTERN_LIMIT);
+		    "the job has more dependencies than the limit of %d; depend on an array",
+		    DEPENDENCY_LIMIT);
 }
 
 static bool link_tasks(struct linker *linker, const struct job *parent,
@@ -136,8 +135,16 @@ static bool link_by_name(struct linker *linker, const struct wanted_dependency *
 	struct job other;
 	bool found;
 
-	if (++linker->patterns > PATTERN_LIMIT || strlen(wanted->job) > NAME_LIMIT)
-		return refuse_too_many(linker->err);
+	if (++linker->patterns > PATTERN_LIMIT)
+		return fail(linker->err, ERROR_VALUE,
+			    "the job waits for more job names than the limit of %d; give ids, or "
+			    "one pattern for many names",
+			    PATTERN_LIMIT);
+	if (strlen(wanted->job) > NAME_LIMIT)
+		return fail(linker->err, ERROR_VALUE,
+			    "the job name \"%.40s...\" to wait for is longer than the limit of %d "
+			    "bytes; put commas between names",
+			    wanted->job, NAME_LIMIT);
 	if (!call_check_time(linker->call, linker->err) ||
 	    !catalog_named(linker->txn, linker->job->owner, wanted->job, &ids, linker->err))
 		return false;
