@@ -244,6 +244,26 @@ in_order() { for id; do echo "$(qshare --json "$id" | jq .place) $id"; done | so
 	assert_contains "$(qadm check)" 'ok: the spool opens'
 }
 
+@test "a limit on submitted jobs binds a job that is altered into it, and none that was under it" {
+	sizes=('node "localhost" { cores = 8 }' 'queue "usual" {}' 'queue "other" {}' 'autostart = false'
+		'jobtype "small" { max_cores = 1 }' 'jobtype "big" { min_cores = 2 }'
+		'limit "big/user" { submitted_jobs = 2 }')
+	configure "${sizes[@]}"
+	job 2 60
+	job 1 60 -J 1-2
+	job 1 60
+	job 1 60
+	refuses "qalter -l ncpus=2 '2[]'" 228 'and has 1, to which this adds 2'
+	qalter -l ncpus=2 3
+	refuses 'qalter -l ncpus=2 4' 228 'and has 2, to which this adds 1'
+	qalter -l ncpus=3 3
+
+	configure "${sizes[@]}" 'limit "user" { submitted_jobs = 1 }'
+	qmove other 1 '2[]'
+	qalter -P chem 3
+	refuses 'job 1 60' 228 'may have 1 unfinished job, and has 5'
+}
+
 @test "queue and qos order the line, and a project's qos may forbid backfill" {
 	site=('policy = "easy"' 'queue "usual" {}' 'queue "fast" { priority = 5 }'
 		'qos "high" { priority = 10 }' 'project "broke" { qos = "negbal" }')

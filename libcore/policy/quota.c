@@ -74,8 +74,16 @@ bool quota_may_queue(const struct tally *tallies, const struct party *party, str
 	return true;
 }
 
-bool quota_admit(const struct tally *tallies, const struct party *party, int64_t cores,
-		 int64_t gpus, int64_t tasks, struct error *err)
+static bool is_under(const struct party *party, const struct quota *quota)
+{
+	for (size_t i = 0; party && i < party->quota_count; i++)
+		if (party->quotas[i]->place == quota->place)
+			return true;
+	return false;
+}
+
+bool quota_admit(const struct tally *tallies, const struct party *party, const struct party *former,
+		 int64_t cores, int64_t gpus, int64_t tasks, struct error *err)
 {
 	const int64_t asked[MEASURE_COUNT] = { 1, cores, gpus };
 
@@ -92,7 +100,7 @@ bool quota_admit(const struct tally *tallies, const struct party *party, int64_t
 					    asked[measure], measure_nouns[measure],
 					    plural(asked[measure]), quota->holder,
 					    limits->hard[measure]);
-		if (tasks > limits->submitted - there)
+		if (tasks && tasks > limits->submitted - there && !is_under(former, quota))
 			return fail(err,
 				    tasks > limits->submitted ? ERROR_TOO_LARGE : ERROR_TOO_MANY,
 				    "%s may have %" PRId64 " unfinished job%s, and has %" PRId64

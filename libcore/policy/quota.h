@@ -22,9 +22,11 @@ bool quota_may_queue(const struct tally *tallies, const struct party *party, str
 
 /*
  * At submission: ERROR_TOO_LARGE if it could never run, and ERROR_TOO_MANY if too many are there.
+ * An altered job adds nothing to the quotas of its `former` party, which is NULL for a new one.
  */
-MUST_CHECK bool quota_admit(const struct tally *tallies, const struct party *party, int64_t cores,
-			    int64_t gpus, int64_t tasks, struct error *err);
+MUST_CHECK bool quota_admit(const struct tally *tallies, const struct party *party,
+			    const struct party *former, int64_t cores, int64_t gpus, int64_t tasks,
+			    struct error *err);
 
 void quota_count_queued(struct tally *tallies, const struct party *party);
 void quota_count_submitted(struct tally *tallies, const struct party *party, int64_t tasks);

@@ -78,23 +78,6 @@ static bool limits_submissions(const struct party *party)
 	return false;
 }
 
-/* Those of a job that is being altered are taken off again. */
-static bool count_others(struct txn *txn, const struct job *job, struct headcount_list *counts,
-			 struct error *err)
-{
-	struct job_list own = { 0 };
-
-	if (!catalog_headcounts(txn, counts, err) || !jobs_live(txn, job->id.number, &own, err))
-		return false;
-	list_each (record, &own) {
-		struct headcount less = headcount_of(record);
-
-		less.count = -less.count;
-		list_add(txn->arena, counts, less);
-	}
-	return true;
-}
-
 static const struct party *party_of(struct census *census, const struct headcount *of)
 {
 	return census_party(census,
@@ -106,14 +89,14 @@ static const struct party *party_of(struct census *census, const struct headcoun
 static bool check_limits(struct txn *txn, const struct call *call, const struct job *job,
 			 int64_t cores, struct error *err)
 {
-	const struct submission *wanted = &call->request.submission;
-	bool entering = job->state == JOB_NEW || *wanted->queue || *wanted->project ||
-			*wanted->detail.group;
 	struct headcount_list others = { 0 };
 	struct balance_list balances;
 	struct census census;
+	struct job stored;
+	bool is_altered = false;
 
-	if (!balances_load(txn, job->project, &balances, err))
+	if (!balances_load(txn, job->project, &balances, err) ||
+	    (job->state != JOB_NEW && !job_find(txn, job->id, &stored, &is_altered, err)))
 		return false;
 	const struct party *own =
 		survey_census(&census, txn->arena, &call->config.policy, &balances) ?
@@ -121,7 +104,8 @@ static bool check_limits(struct txn *txn, const struct call *call, const struct 
 			NULL;
 	if (!own)
 		return out_of_memory(err);
-	if (entering && limits_submissions(own) && !count_others(txn, job, &others, err))
+	const struct party *former = is_altered ? survey_party(&census, &stored) : NULL;
+	if (limits_submissions(own) && !catalog_headcounts(txn, &others, err))
 		return false;
 	list_each (other, &others)
 		BEST_EFFORT(party_of(&census, other));
@@ -130,8 +114,8 @@ static bool check_limits(struct txn *txn, const struct call *call, const struct 
 		return out_of_memory(err);
 	list_each (other, &others)
 		quota_count_submitted(tallies, party_of(&census, other), other->count);
-	return quota_admit(tallies, own, cores, resources_total(&job->resources).gpus,
-			   entering ? headcount_of(job).count : 0, err);
+	return quota_admit(tallies, own, former, cores, resources_total(&job->resources).gpus,
+			   headcount_of(job).count, err);
 }
 
 /*

@@ -132,7 +132,7 @@ static void arrive(struct simulator *sim)
 	while (sim->submitted.n < sim->census.quotas.n && !sim->arena->exhausted)
 		list_add(sim->arena, &sim->submitted, (struct tally){ 0 });
 	if (party && ticket->shape && !sim->arena->exhausted &&
-	    !quota_admit(sim->submitted.at, party, ticket->shape->cores_held,
+	    !quota_admit(sim->submitted.at, party, NULL, ticket->shape->cores_held,
 			 ticket->shape->total.gpus, 1, &refusal))
 		reason = refusal.kind == ERROR_TOO_MANY ? "over a limit on submitted jobs" :
 							  "larger than a hard limit";
