@@ -6,6 +6,7 @@
 #include "libcore/admin/upkeep.h"
 #include "libcore/base/display.h"
 #include "libcore/base/file.h"
+#include "libcore/base/product.h"
 #include "libcore/base/text.h"
 
 #include <sys/stat.h>
@@ -124,6 +125,12 @@ static bool restore(struct cli *cli, struct qadm_settings *settings, struct erro
 			   "All are held, as they may have run since. Release each that has not "
 			   "with qrls -h s, and delete the rest.\n",
 			   outcome.held, outcome.interrupted, plural(outcome.interrupted));
+	buf_puts(out,
+		 "Jobs that were running until now may still be, unknown to tickq, and would run "
+		 "twice if released.\n"
+		 "On each node, \"pgrep -af " SHEPHERD_PROGRAM
+		 "\" lists them, with their numbers last. "
+		 "Wait for each, or end it with kill.\n");
 	return true;
 }
 

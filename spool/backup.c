@@ -57,8 +57,14 @@ static bool open_source(struct txn *source, struct error *err)
 	MDB_envinfo info;
 	MDB_stat pages;
 
-	if (stat(backup->path, &file) != 0)
+	if (stat(backup->path, &file) != 0 || eaccess(backup->path, R_OK) != 0)
 		return fail_errno(err, "cannot read the backup %s", backup->path);
+	if (S_ISDIR(file.st_mode))
+		return fail(
+			err, ERROR_SYSTEM,
+			"%s is a folder; give a file that qadm backup made, or the jobs.mdb of a "
+			"spool that was moved away",
+			backup->path);
 	/* An empty file would pass for a new store. */
 	if (!S_ISREG(file.st_mode) || !file.st_size)
 		return store_ok(source, MDB_INVALID, err);

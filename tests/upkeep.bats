@@ -58,6 +58,19 @@ listed_are() { [ "$(ids qselect -x)" = "$1" ]; }
 	assert_equal "$(attribute 3 Exit_status)" 0
 }
 
+@test "a job that outlives its spool is found and ended as the restore says" {
+	qsub job.sh
+	wait_until after_pass runs_are 1
+	qadm backup saved
+	mv "$TICKQ_HOME/spool" old-spool
+	assert_contains "$(qadm restore saved)" 'pgrep -af tickq-shepherd'
+	survivor() { pgrep -af tickq-shepherd | grep -F "$TICKQ_HOME/spool/" | grep '/1\.1$'; }
+	is_gone() { ! survivor; }
+	kill "$(survivor | cut -d ' ' -f 1)"
+	wait_until is_gone
+	assert_equal "$(states)" H
+}
+
 @test "a sched that was running makes way for one that knows the restored spool" {
 	configure 'kill_delay = 1' 'login_shell = false' 'node "localhost" { cores = 2 }'
 	qsub -h -- true
@@ -81,7 +94,7 @@ listed_are() { [ "$(ids qselect -x)" = "$1" ]; }
 		qadm restore short | 1 | short is damaged | it is cut short | give a whole file
 		qadm restore empty | 1 | empty is damaged | give a whole file
 		qadm restore job.sh | 1 | job.sh is damaged
-		qadm restore . | 1 | give a whole file
+		qadm restore . | 1 | is a folder | jobs.mdb
 		qadm restore missing | 1 | No such file
 		qadm restore "$TICKQ_HOME/spool/jobs.mdb" | 1 | the spool itself
 		qadm backup job.sh | 1 | --force
