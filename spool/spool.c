@@ -272,8 +272,11 @@ bool spool_open(struct arena *arena, const struct spool_options *options, struct
 	*spool = store_describe(arena, arena_printf(arena, "%s/jobs.mdb", folder),
 				"move its folder away, and run qadm restore if you have a backup");
 	spool->options = *options;
-	if (!arena_check(arena, err) || !lock_open(lock_path, &spool->lock_fd, err))
+	if (!arena_check(arena, err))
 		return false;
+	if (!lock_open(lock_path, &spool->lock_fd, err))
+		return (errno == EACCES || errno == EROFS) &&
+		       store_ok(&(struct txn){ .spool = spool }, errno, err);
 
 	/* LMDB's open can fail while another process opens or closes, so those take turns. */
 	bool ok = enter(spool, LOCK_OPEN, &saved, err);

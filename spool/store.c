@@ -54,6 +54,9 @@ static const char *cure_for(int code)
 		return "; raise your limit on file size (ulimit -f)";
 	case EIO:
 		return "; check that its disk is not full, and your limit on file size (ulimit -f)";
+	case EACCES:
+	case EROFS:
+		return "; qadm check says what to mend";
 	case ENOMEM:
 		return "; raise your limit on address space (ulimit -v)";
 	default:

@@ -108,6 +108,20 @@ overwrite() { dd of="$1" seek="$2" oflag=seek_bytes conv=notrunc status=none; }
 	assert_equal "$(ids qselect)" '1 2 3 4'
 }
 
+@test "a spool that its owner may not write gets the cure that works" {
+	local owner=()
+	[ "$(id -u)" -ne 0 ] || owner=(setpriv --bounding-set -dac_override --inh-caps -dac_override)
+	for part in "$STORE" "$TICKQ_HOME/spool/jobs.lock" "$TICKQ_HOME/spool"; do
+		chmod a-w "$part"
+		[ -d "$part" ] || assert_refused 1 'Permission denied; qadm check says' "${owner[@]}" qsub -h -- true
+		run -1 "${owner[@]}" qadm check
+		chmod -R u+rwX "$TICKQ_HOME/spool"
+		assert_contains "$output" "cannot write $part: Permission denied"
+		assert_contains "$output" 'chmod -R u+rwX'
+		"${owner[@]}" qsub -h -- true
+	done
+}
+
 @test "LMDB's lock file, damaged or removed under a running sched, costs no job" {
 	local_node 'cores = 2' 'login_shell = false'
 	first=$(submit_gated first)

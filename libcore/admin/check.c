@@ -17,6 +17,8 @@
 #include "spool/site.h"
 #include "spool/verify.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <grp.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -100,6 +102,37 @@ static bool read_spool(struct txn *txn, void *context, struct error *err)
 	       ledger_audit(txn, &checker->ledger, err);
 }
 
+static bool check_rights_of(struct checker *checker, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 ||
+	    eaccess(path, S_ISDIR(status.st_mode) ? R_OK | W_OK | X_OK : R_OK | W_OK) == 0)
+		return true;
+	const char *cause = strerror(errno),
+		   *cure = errno == EROFS ?
+				   "mount its disk for writing" :
+			   status.st_uid == geteuid() ?
+				   "run chmod -R u+rwX on the spool's folder" :
+				   "give the spool's files back to their owner with chown -R";
+	NOTE(checker, FINDING_PROBLEM, cure, "the spool's owner cannot write %s: %s", path, cause);
+	return false;
+}
+
+/* One finding is enough, as its cure is for the whole folder. */
+static void check_rights(struct checker *checker, const char *folder)
+{
+	DIR *listing = check_rights_of(checker, folder) ? opendir(folder) : NULL;
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (*entry->d_name != '.' &&
+		    !check_rights_of(checker, path_within(checker->arena, folder, entry->d_name)))
+			break;
+	BEST_EFFORT(closedir(listing));
+}
+
 static void check_spool(struct checker *checker)
 {
 	const char *folder = checker->instance->spool_folder,
@@ -118,17 +151,14 @@ static void check_spool(struct checker *checker)
 		     "free some; once it is full, no job can be submitted, started or recorded",
 		     "the spool's disk has %s of room left",
 		     format_size_roughly(checker->arena, (int64_t)(disk.f_bavail * disk.f_frsize)));
+	check_rights(checker, folder);
 	if (spool_open(checker->arena, &(struct spool_options){ folder }, &spool, &err) &&
 	    spool_read(spool, checker->arena, spool_verify, NULL, &err) &&
 	    spool_read(spool, checker->arena, read_spool, checker, &err))
 		NOTE(checker, FINDING_OK, "", "the spool opens, with %zu unfinished job%s",
 		     checker->live_jobs, plural((int64_t)checker->live_jobs));
 	else
-		NOTE(checker, FINDING_PROBLEM,
-		     strstr(err.text, "ermission denied") ?
-			     "give its files back to their owner with chown -R" :
-			     "",
-		     "%s", err.text);
+		NOTE(checker, FINDING_PROBLEM, "", "%s", err.text);
 	spool_close(spool);
 }
 
