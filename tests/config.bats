@@ -48,7 +48,12 @@ node_sizes() {
 		node "a" { gpus = -1 } | 2 | gpus
 		node "a" { memory = 32 } | 2 | unit
 		node "a" { memory = "16384pb" } | 2 | 16384pb
-		node "a" { memory = 1,5gb } | 2 | 5gb
+		node "a" { memory = 1,5gb } | 2 | 5gb follows the value of memory
+		node "a" { memory = 8 giga  cores = 2 } | 2 | giga follows the value of memory | quotes
+		node "a" { cores = 2 gpus 1 }\nnode "b" {} | 2 | gpus follows the value of cores | = after a key
+		keep_history = 2 days\n\nnode "a" {} | 2 | days follows the value of keep_history
+		managers = ann, bob | 2 | bob follows the value of managers | braces round a list
+		node "a" { cores = 1,000 } | 2 | "1,000" is not a whole number
 		node "a" { address = "-v" } | 2 | dash
 		node "a b" {} | 2 | a b
 		node "a[3-1]" {} | 2 | a[3-1]
@@ -83,6 +88,8 @@ node_sizes() {
 	typed() { write "$1" && prints node_sizes "localhost 8 33554432kb 2"; }
 	each typed <<-'END'
 		node "localhost" { cores = 8  memory = "32gb"  gpus = 2 }
+		node localhost { cores = 8 memory = 32 GB gpus = 2 }
+		kill_delay = 1 node localhost { memory = 32 GiB, cores = 8 gpus = 2 } managers = a managers += {b}
 		node localhost{cores=8 memory=32G gpus=2}
 		node 'localhost' { cores = "8", memory = '32 GB', gpus = 2, }
 		node "localhost"\n{\n\tcores = 8;\n\tmemory = 32GiB;\n\tgpus = 2;\n};

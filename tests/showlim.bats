@@ -89,6 +89,18 @@ user $(id -un) all running jobs 0 2 -"
 	assert_equal "$(shown '[.charging, .projects]')" '[false,[]]'
 }
 
+@test "points that were only granted count, also for one who is outside the project" {
+	quiet_site 'project "side" {}'
+	qadm points grant side 100 --why trial
+	assert_contains "$(showlim -c | paste -sd ' ')" 'outside any; choose one with -P.'
+	assert_equal "$(shown .charging)" true
+}
+
+@test "points are written with commas, as the reports show them" {
+	dear_site 'project "chem" { points = 1,250,000, shares = 2 }'
+	assert_equal "$(shown '.projects[0].limit')" 1250000
+}
+
 @test "a disk with no quotas shows its room" {
 	pretend PRETEND_QUOTA=
 	assert_equal "$(shown '[.disks[] | [.mount, .size_bytes, .quotas]]' -d . "$PWD")" \

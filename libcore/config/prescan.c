@@ -25,6 +25,8 @@ struct scanner {
 	int word_lines[2];
 	bool after_equals, word_was_value;
 	struct key last_key;
+	struct key stray; /* a word on the line of the last value, until it proves a name */
+	int loose_words;  /* since the last value or brace */
 	struct key_list top_keys, section_keys;
 };
 
@@ -96,14 +98,36 @@ static void copy_bare(struct scanner *scanner)
 	}
 }
 
+/* Quotes a value like 50,000 or 8 GB, which libconfuse would take for two words. */
+static bool copy_spaced_number(struct scanner *scanner)
+{
+	const char *end = scanner->at + strspn(scanner->at, DIGITS "."), *digits_end = end;
+
+	if (end == scanner->at || !scanner->after_equals)
+		return false;
+	while (*end == ',' && strspn(end + 1, DIGITS) == 3)
+		end += 4;
+	const char *unit = end + strspn(end, BLANKS);
+	if (char_in(*unit, "kmgtpKMGTP") &&
+	    strspn(unit + 1, LETTERS "_") == strspn(unit + 1, "iIbB"))
+		end = unit + strspn(unit, LETTERS);
+	if (end == digits_end || (*end && !char_in(*end, BLANKS "\n\r#},;")))
+		return false;
+	buf_printf(&scanner->out, "\"%.*s\"", (int)(end - scanner->at), scanner->at);
+	scanner->at = end;
+	return true;
+}
+
 static bool copy_word(struct scanner *scanner, char first, size_t size)
 {
 	size_t start = scanner->out.size;
 
-	if (!char_in(first, "\"'"))
+	if (char_in(first, "\"'")) {
+		if (!copy_quoted(scanner, first, size))
+			return false;
+	} else if (!copy_spaced_number(scanner)) {
 		copy_bare(scanner);
-	else if (!copy_quoted(scanner, first, size))
-		return false;
+	}
 	if (*scanner->at == '{' && scanner->at[-1] == '$')
 		return complain(
 			scanner, scanner->line,
@@ -113,6 +137,10 @@ static bool copy_word(struct scanner *scanner, char first, size_t size)
 	scanner->words[1] = arena_text(scanner->out.arena, buf_text(&scanner->out) + start,
 				       scanner->out.size - start);
 	scanner->word_lines[1] = scanner->line;
+	if (scanner->word_was_value && !scanner->after_equals && !scanner->loose_words &&
+	    scanner->line == scanner->word_lines[0] && !scanner->list_line)
+		scanner->stray = (struct key){ scanner->words[1], scanner->line };
+	scanner->loose_words += !scanner->after_equals && !scanner->list_line;
 	scanner->word_was_value = scanner->after_equals;
 	scanner->after_equals = false;
 	return true;
@@ -125,6 +153,22 @@ static bool complain_of_no_value(const struct scanner *scanner)
 		arena_printf(scanner->out.arena, "%.80s has no value", scanner->last_key.name));
 }
 
+/* What comes now takes so many words before it as its name. */
+static bool settle_words(struct scanner *scanner, int taken)
+{
+	struct key stray = scanner->stray;
+	bool is_left_over = stray.name && scanner->loose_words > taken;
+
+	scanner->stray.name = NULL;
+	scanner->loose_words = 0;
+	return !is_left_over || complain(scanner, stray.line,
+					 arena_printf(scanner->out.arena,
+						      "%.80s follows the value of %.80s; put "
+						      "quotes round a value with blanks, "
+						      "braces round a list, and = after a key",
+						      stray.name, scanner->last_key.name));
+}
+
 static bool follow_equals(struct scanner *scanner)
 {
 	struct key_list *keys = scanner->section_line ? &scanner->section_keys : &scanner->top_keys;
@@ -132,6 +176,8 @@ static bool follow_equals(struct scanner *scanner)
 
 	if (scanner->word_was_value && key.line > scanner->last_key.line)
 		return complain_of_no_value(scanner);
+	if (!settle_words(scanner, text_is(key.name, "+") ? 2 : 1))
+		return false;
 	/* += adds to a list, as often as it likes. */
 	list_each (earlier, keys)
 		if (!scanner->word_was_value && !strchr(key.name, '+') &&
@@ -155,6 +201,9 @@ static bool follow_brace(struct scanner *scanner, char brace)
 		return complain_of_no_value(scanner);
 	if (brace == '}' && !*innermost)
 		return complain(scanner, scanner->line, "this } closes nothing");
+	if (!settle_words(scanner, brace == '{' ? 2 : 0))
+		return false;
+	scanner->word_was_value = false;
 	if (brace == '}') {
 		*innermost = 0;
 	} else if (scanner->after_equals && !scanner->list_line) {
@@ -223,5 +272,5 @@ bool prescan_config(struct arena *arena, const char *path, struct bytes file,
 		return complain(&scanner, MAX(scanner.list_line, scanner.section_line),
 				"this { is never closed; add }");
 	result->text = buf_text(&scanner.out);
-	return arena_check(arena, err);
+	return settle_words(&scanner, 0) && arena_check(arena, err);
 }

@@ -113,12 +113,14 @@ bool handle_standing(struct txn *txn, struct call *call, struct error *err)
 	struct job_list live = { 0 };
 	struct posting period;
 	struct books books;
+	int64_t postings;
 
 	if (!choose_projects(call, &standing->projects, err) || !books_load(txn, "", &books, err) ||
-	    !ledger_period(txn, &period, err) || !jobs_live(txn, EVERY_JOB, &live, err))
+	    !ledger_length(txn, &postings, err) || !ledger_period(txn, &period, err) ||
+	    !jobs_live(txn, EVERY_JOB, &live, err))
 		return false;
 	standing->user = call->caller;
-	standing->is_charging = charging->is_on || books.balances.n;
+	standing->is_charging = charging->is_on || postings;
 	standing->period = period.period;
 	standing->period_began = period.date;
 	standing->demotion = charging->demotion;
@@ -128,7 +130,6 @@ bool handle_standing(struct txn *txn, struct call *call, struct error *err)
 		/* Its own alone, so that the cost does not grow with the site. */
 		if (!balances_load(txn, *project, &books.balances, err))
 			return false;
-		standing->is_charging |= books.balances.n > 0;
 		add_funds(call, &books, *project);
 		add_holder(call,
 			   (struct limited){ HOLDER_PROJECT, *project, "",

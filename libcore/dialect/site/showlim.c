@@ -155,9 +155,10 @@ static void show_points(const struct page *page)
 		if (is_shown(page, funds->project) && !*funds->user)
 			show_outlook(page, funds);
 	if (!standing->projects.n)
-		say(page, page->showlim->every_project ? "This site has no projects." :
-							 "You have no usual project, so this is "
-							 "what you have spent outside any.");
+		say(page, page->showlim->every_project ?
+				  "This site has no projects." :
+				  "You have no usual project, so this is "
+				  "what you have spent outside any; choose one with -P.");
 	if (*standing->period)
 		say(page, "Period %s began at %s.", standing->period,
 		    format_time(page->arena, MINUTE_LAYOUT, standing->period_began));
