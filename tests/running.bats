@@ -333,3 +333,15 @@ only_left() { [ "$(qselect | cut -d. -f1 | xargs)" = "$1" ]; }
 	qdel 1 2 3 4 || :
 	submit true -h --writes data --writes result
 }
+
+@test "a file is the same one before and after its folders are made" {
+	mkdir real
+	ln -s real link
+	submit true -h --writes link/new/deep/file
+	for path in real/new/./deep//file real/new/gone/../deep/file none/../link/new/deep/file; do
+		assert_refused 1 'is written by job 1' qsub --writes "$path" -- true
+	done
+	mkdir -p real/new/deep
+	assert_refused 1 'is written by job 1' qsub --writes link/new/deep/file -- true
+	submit true -h --writes link/new/file
+}

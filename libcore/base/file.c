@@ -185,13 +185,31 @@ bool folder_sync(const char *path, struct error *err)
 const char *path_resolve(struct arena *arena, const char *folder, const char *path)
 {
 	const char *whole = path_within(arena, folder, path);
-	char real[PATH_MAX];
+	char real[PATH_MAX], next[PATH_MAX];
+	int missing = 0; /* of the last names in `real` */
 
 	if (realpath(whole, real))
 		return arena_printf(arena, "%s", real);
-	return realpath(path_folder(arena, whole), real) ?
-		       path_within(arena, real, path_base(whole)) :
-		       whole;
+	if (strlen(whole) >= PATH_MAX || !realpath(*whole == '/' ? "/" : ".", real))
+		return whole;
+	struct text_list names = text_split(arena, whole, '/');
+	list_each (name, &names) {
+		if (!**name || text_is(*name, "."))
+			continue;
+		if (missing && text_is(*name, "..")) {
+			*strrchr(real, '/') = '\0';
+			missing--;
+			continue;
+		}
+		if (snprintf(next, sizeof next, "%s/%s", text_is(real, "/") ? "" : real, *name) >=
+		    (int)sizeof next)
+			return whole;
+		if (missing || !realpath(next, real)) {
+			memcpy(real, next, strlen(next) + 1);
+			missing++;
+		}
+	}
+	return arena_printf(arena, "%s", text_or(real, "/"));
 }
 
 bool is_folder(const char *path)
