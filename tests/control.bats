@@ -308,3 +308,9 @@ got_signals() { [ "$(paste -sd ' ' "signals.$1" 2>/dev/null)" = "$2" ]; }
 	run_all_jobs
 	assert_equal "$(attribute '1[2]' Exit_status)" 271
 }
+
+@test "an empty name, as of a variable that is not set, is refused as such" {
+	assert_refused 153 'Unknown Job Id "" is empty' qdel ''
+	assert_refused 153 'is a shell variable not set?' qstat ''
+	assert_refused 170 'is a shell variable not set?' qstat -Q ''
+}

@@ -169,6 +169,7 @@ large_site() {
 	END
 	each refuses <<-'END'
 		cap && qdel '1[1-100001]' | 2 | 100000
+		cap && qsub -J 1-5:2147483648 job.sh | 2 | has a step larger than
 		cap && qdel '1[1-2147483647]' | 2 | 100000
 		cap && qstat '2[1-9999]' | 2 | 3000000
 		cap && qdel $(seq -f 2[%g] 2 2 20000) | 2 | 3000000

@@ -147,6 +147,8 @@ reservation() { pbs_rstat --json "$1" | jq -r ".Reservations[].$2"; }
 		pbs_rdel | 2 | name at least one reservation
 		pbs_rdel R9 | 1 | Unknown Reservation Id R9
 		pbs_rstat R9 | 1 | Unknown Reservation Id R9
+		pbs_rstat '' | 1 | is empty; is a shell variable not set?
+		pbs_rdel '' | 1 | is empty; is a shell variable not set?
 	END
 	prints pbs_rstat
 }

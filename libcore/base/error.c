@@ -5,13 +5,33 @@
 
 static void set_text(struct error *err, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
-/* The arguments may point into err->text itself. */
+/* Not into the middle of a UTF-8 character. */
+static size_t character_start(const char *text, size_t at)
+{
+	for (int back = 0; back < 3 && (text[at] & 0xc0) == 0x80; back++)
+		at--;
+	return at;
+}
+
+/*
+ * The arguments may point into err->text itself. A text that is too long loses its middle, as the
+ * cause and the cure come last.
+ */
 static void set_text(struct error *err, const char *format, va_list args)
 {
-	char text[sizeof err->text] = "";
+	char text[sizeof err->text] = "", *whole;
+	const size_t half = sizeof text / 2 - 8;
+	va_list again;
 
-	if (vsnprintf(text, sizeof text, format, args) >= (int)sizeof text)
-		memcpy(text + sizeof text - 4, "...", 4);
+	va_copy(again, args);
+	int length = vsnprintf(text, sizeof text, format, args);
+	if (length >= (int)sizeof text && vasprintf(&whole, format, again) == length) {
+		BEST_EFFORT(snprintf(text, sizeof text, "%.*s...%s",
+				     (int)character_start(whole, half), whole,
+				     whole + character_start(whole, (size_t)length - half)));
+		free(whole);
+	}
+	va_end(again);
 	memcpy(err->text, text, sizeof text);
 	err->where[0] = '\0';
 }

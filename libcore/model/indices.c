@@ -29,8 +29,8 @@ static bool parse_run(const char *text, struct run *run, struct error *err)
 	ok = ok && scan_after(&at, *at == ':' ? ':' : '-', &run->last) &&
 	     scan_after(&at, ':', &run->step) && !*at;
 	if (run->last > INDEX_LIMIT || run->step > INDEX_LIMIT)
-		return fail(err, ERROR_VALUE,
-			    "array range %.80s goes past the largest index, %" PRId64, text,
+		return fail(err, ERROR_VALUE, "array range %.80s %s the largest index, %" PRId64,
+			    text, run->last > INDEX_LIMIT ? "goes past" : "has a step larger than",
 			    INDEX_LIMIT);
 	if (!ok || !run->step)
 		return fail(err, ERROR_VALUE,

@@ -21,9 +21,13 @@ void call_add_failure(struct call *call, const char *subject, const struct error
 				   arena_printf(arena, "%s", cause->text) });
 }
 
-static void add_unknown(struct call *call, const char *subject)
+void call_add_unknown(struct call *call, enum error_kind kind, const char *name)
 {
-	call_add_failure(call, subject, &(struct error){ .kind = ERROR_UNKNOWN_JOB });
+	struct error cause = { kind };
+
+	if (!*name)
+		error_set(&cause, kind, "\"\" is empty; is a shell variable not set?");
+	call_add_failure(call, name, &cause);
 }
 
 bool call_check_time(const struct call *call, struct error *err)
@@ -104,10 +108,11 @@ static bool visit_reference(struct tour *tour, const struct job_reference *refer
 	if (!any && found && !(call_check_time(call, err) && afford(call, &whole, err)))
 		return false;
 	if (!any)
-		add_unknown(call,
-			    job_id_format(tour->lasting,
-					  (struct job_id){ reference->number, reference->first },
-					  reference->has_brackets, call->reply.server));
+		call_add_unknown(
+			call, ERROR_UNKNOWN_JOB,
+			job_id_format(tour->lasting,
+				      (struct job_id){ reference->number, reference->first },
+				      reference->has_brackets, call->reply.server));
 	return true;
 }
 
@@ -121,7 +126,7 @@ static bool visit_names(struct tour *tour, struct error *err)
 
 		if (!job_reference_parse(tour->lasting, *name, &reference) ||
 		    !job_reference_is_for(&reference, call->reply.server)) {
-			add_unknown(call, *name);
+			call_add_unknown(call, ERROR_UNKNOWN_JOB, *name);
 			continue;
 		}
 		named += reference.last - reference.first + 1;

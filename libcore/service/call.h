@@ -53,6 +53,8 @@ MUST_CHECK bool call_visit_named(struct txn *txn, struct call *call, visitor_fn 
 
 MUST_CHECK bool call_check_time(const struct call *call, struct error *err);
 void call_add_failure(struct call *call, const char *subject, const struct error *cause);
+/* A job, node or reservation that there is none of, in the dialect's own words. */
+void call_add_unknown(struct call *call, enum error_kind kind, const char *name);
 
 /* The node records, with what this host has now standing in for a record that is missing or
  * smaller. */

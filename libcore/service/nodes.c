@@ -12,7 +12,7 @@ static const struct node *named_node(struct call *call, const char *name)
 		config_node(&call->config, call_node_name(call->arena, call, name));
 
 	if (!node)
-		call_add_failure(call, name, &(struct error){ .kind = ERROR_UNKNOWN_NODE });
+		call_add_unknown(call, ERROR_UNKNOWN_NODE, name);
 	return node;
 }
 

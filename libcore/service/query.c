@@ -133,7 +133,9 @@ bool handle_queues(struct txn *txn, struct call *call, struct error *err)
 	    !listing_add_loans(txn, call, &recent, err) || !listing_finish(txn, call, err))
 		return false;
 	list_each (name, &call->request.queues) {
-		if (call_queue(txn->arena, call, *name, err))
+		if (!**name)
+			call_add_unknown(call, ERROR_UNKNOWN_QUEUE, *name);
+		else if (call_queue(txn->arena, call, *name, err))
 			add_queue(call, *name);
 		else
 			call_add_failure(call, "", err);

@@ -144,7 +144,7 @@ static const struct reservation *named(struct call *call, const struct reservati
 		all, text_only(name, DIGITS) ? arena_printf(call->arena, "R%s", name) : name);
 
 	if (!reservation)
-		call_add_failure(call, name, &(struct error){ .kind = ERROR_UNKNOWN_RESERVATION });
+		call_add_unknown(call, ERROR_UNKNOWN_RESERVATION, name);
 	return reservation;
 }
 

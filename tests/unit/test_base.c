@@ -149,6 +149,21 @@ static void saved_text(void)
 	CHECK_INT(NORMALISED("x\r\n\0\r\n").size, 6);
 }
 
+static void long_errors(void)
+{
+	struct buf path = { .arena = arena };
+
+	for (int i = 0; i < 3000; i++)
+		buf_puts(&path, u8"\u20ac");
+	for (int shift = 0; shift < 3; shift++) {
+		error_set(err, ERROR_VALUE, "%*sthe folder %s is missing; make it%*s", shift, "",
+			  buf_text(&path), shift, "");
+		CHECK(strstr(err->text, u8"the folder \u20ac") &&
+		      strstr(err->text, u8"\u20ac...\u20ac"));
+		CHECK(strstr(err->text, u8"\u20ac is missing; make it") != NULL);
+	}
+}
+
 static void word_distances(void)
 {
 	CHECK_INT(text_distance("waltime", "walltime"), 1);
@@ -195,6 +210,7 @@ const struct test tests[] = {
 	{ "cells of a table", cells },
 	{ "any bytes are shown safely", any_bytes_are_shown_safely },
 	{ "text as editors save it", saved_text },
+	{ "a long error keeps its cause and its cure", long_errors },
 	{ "distances between words", word_distances },
 	{ 0 },
 };
