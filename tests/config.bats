@@ -53,7 +53,7 @@ node_sizes() {
 		node "a" { cores = 2 gpus 1 }\nnode "b" {} | 2 | gpus follows the value of cores | = after a key
 		keep_history = 2 days\n\nnode "a" {} | 2 | days follows the value of keep_history
 		managers = ann, bob | 2 | bob follows the value of managers | braces round a list
-		node "a" { cores = 1,000 } | 2 | "1,000" is not a whole number
+		node "a" { cores = 0,500 } | 2 | 500 follows the value of cores
 		node "a" { address = "-v" } | 2 | dash
 		node "a b" {} | 2 | a b
 		node "a[3-1]" {} | 2 | a[3-1]
@@ -90,6 +90,7 @@ node_sizes() {
 		node "localhost" { cores = 8  memory = "32gb"  gpus = 2 }
 		node localhost { cores = 8 memory = 32 GB gpus = 2 }
 		kill_delay = 1 node localhost { memory = 32 GiB, cores = 8 gpus = 2 } managers = a managers += {b}
+		keep_history = 24 h\nweight_wait = 1,500.5\nnode localhost { cores = 8// x\nmemory = 32,768 MB gpus = 2/**/ }
 		node localhost{cores=8 memory=32G gpus=2}
 		node 'localhost' { cores = "8", memory = '32 GB', gpus = 2, }
 		node "localhost"\n{\n\tcores = 8;\n\tmemory = 32GiB;\n\tgpus = 2;\n};

@@ -98,6 +98,11 @@ body() { tr -d '\r' <"$1" | grep -v '^ *%' | perl -0pe 's/\s*\n(--link1--)/\n$1/
 	counted '0 1' 'C1 0 0 0' 'H(Iso=2) 0 0 1' | assert_found 1 'in.gjf:5: error: 7 electrons cannot be a singlet; try multiplicity 2'
 	counted '-1,2' '8,0.,0.,0.' '1,0.,0.,1.' | assert_found 1 '10 electrons cannot be a doublet; try multiplicity 1'
 	counted '0 2' 'o' 'x 1 1.' 'h 1 r 2 90.' 'H 1 r 2 90. 3 a' 'Variables:' 'r=1.' 'a=104.' | assert_found 1 '10 electrons'
+	counted '0 2' 3 'O 0. 0. 0.' 'H 0. 1. 0.' 'H 0. 0. 1.' | assert_found 1 'in.gjf:6: error: "3" looks like the count of atoms'
+	counted '0 1' 2 'from a paper' 'H 0. 1. 0.' 'H 0. 0. 1.' | assert_found 1 'from an XYZ file'
+	counted '0 1' 2 '' 'H 0. 1. 0.' 'H 0. 0. 1.' | assert_found 1 'from an XYZ file'
+	counted '0 1' 2 | assert_clean
+	counted '0 1' 1 '1 1 0.74' | assert_clean
 	counted '0 1' 'He 0 0 0' 'H-Bq 0 0 1' 'Bq 0 0 2' 'X 0 0 3' | assert_clean
 	counted '0 1 0 2 0 -2' 'H(Fragment=1) 0. 0. 0.' 'H(Fragment=2) 0. 0. 1.' | assert_clean
 	counted '+1 1' 'Na -1 0. 0. 0. ! frozen' '! a comment is no blank line' 'He 0 0. 0. 3.' | assert_clean

@@ -40,6 +40,21 @@ assert_balanced() {
 	assert_balanced
 }
 
+@test "a grant to a project without a limit costs it no job, and the limit can be lifted" {
+	dear_site 'project "p" { }'
+	submit 'trap "" TERM; sleep 60' -l walltime=1
+	run_all_jobs
+	refuses 'qadm points grant p 1000 --why slip' 166 'has no limit, and has used 1,000 points' 'grant more'
+	qadm points grant p 1001 --why slip
+	qadm points revoke p 1001 --why undo
+	refuses 'qsub -h -- true' 159 'has run out of points'
+	dear_site 'project "p" { points = unlimited }'
+	qsub -h -- true
+	assert_equal "$(points_left)" null
+	refuses 'qadm points grant p 5000 --why x' 166 'points = unlimited'
+	assert_contains "$(qadm check)" 'ok: the balances of points equal the ledger'
+}
+
 @test "a job is refunded in part or whole, never twice, even when history has forgotten it" {
 	dear_site 'project "p" { points = 1000000 }'
 	submit 'trap "" TERM; sleep 60' -l walltime=1

@@ -57,6 +57,7 @@ is_refused() { refuses "qsub --dry-run -l $1 -- true" 188 "${@:2}"; }
 		select=26:ncpus=128 | at most 50 vnodes
 		ncpus=64,jobtype=core | at most 63 cores | -l select=1:ncpus=63:jobtype=core
 		ncpus=8,mem=15361mb | memory comes with the cores | -l select=1:ncpus=9
+		ncpus=1,mem=120gb | memory comes with the cores | -l select=1:ncpus=64
 		ncpus=8,mem=300gb | -l select=1:ncpus=64:jobtype=largemem, which has 504gb
 		ncpus=4,place=excl | without place=excl
 		select=1:ncpus=63:jobtype=largemem | -l select=1:ncpus=64:jobtype=largemem
@@ -249,6 +250,10 @@ points_left() { quote ncpus=1 .points_left; }
 	dear_site 'project "p" { points = 1000000 }'
 	assert_equal "$(quote walltime=1000 '.notices | length')" 0
 	assert_contains "$(quote walltime=1001 '.notices[]')" 'and this may cost 1,001,000'
+	assert_contains "$(jsub --json -h -l walltime=1002 <<<true)" 'and this may cost 1,002,000'
+	assert_contains "$(qalter -l walltime=1003 3 2>&1)" 'and this may cost 1,003,000'
+	assert_equal "$(qalter -l walltime=1 3 2>&1)$(attribute 3 comment | grep -c 'may cost')" 0
+	assert_contains "$(jobinfo 3 | paste -sd ' ')" '1,000,000 points left'
 }
 
 @test "qsim gives logged jobs the centre's types" {

@@ -196,6 +196,12 @@ RANDOM_BELOW='function below(n) { seed = (seed ? seed : 1) * 16807 % 2147483647;
 	assert_equal "$(csv 7 --config site.conf log)" "0 100 100"
 }
 
+@test "effective wait leaves out the runs that were lost" {
+	log 1 '0 3600 1 7200'
+	printf '%s\n' '3000 3010 all failure' '4000 4005 all failure' >failures
+	assert_equal "$(starts --outages failures log) $(csv 7 --outages failures log)" "4005 15"
+}
+
 # drops JOB SETTING REASON: of this job and a later one, one is dropped so and the other runs.
 drops() {
 	log 4 "$1" '5 10 1 10 2 2 2'

@@ -131,6 +131,32 @@ reservation() { pbs_rstat --json "$1" | jq -r ".Reservations[].$2"; }
 	refuses 'job 1 60 -q R1' 170 'there is no reservation R1, or it has ended'
 }
 
+@test "a job must fit in its reservation from its own start time on" {
+	quiet_site
+	start=$(in_hours 24)
+	at() { date -d "@$((start + $1 * 60))" +%Y%m%d%H%M.%S; }
+	reserve -R "$(at 0)" -D 2:00:00
+	refuses "qsub -q R1 -a $(at 120) -- true" 188 'after reservation R1 ends'
+	refuses "qsub -q R1 -a $(at 60) -l walltime=1:30:00 -- true" 188 'has 01:00:00 after the time of -a'
+	qsub -q R1 -a "$(at 30)" -l walltime=1:30:00 -- true
+	refuses "qalter -a $(at 31) 2" 188 'has 01:29:00'
+	assert_contains "$(jobinfo --json 2 | jq -r '.jobs[0].text.start')" "$(date -d "@$((start + 1800))" '+%F %R')"
+}
+
+@test "maintenance that is added over a reservation is reported, and moves its jobs' estimates" {
+	quiet_site
+	start=$(in_hours 24)
+	reserve -R "$(date -d "@$start" +%Y%m%d%H%M.%S)" -D 2:00:00
+	job 1 30:00 -q R1
+	job 1 1:45:00 -q R1
+	quiet_site "$(window $((start - 3600)) '%F %T')"
+	assert_equal "$(qadm check | grep -c 'falls in')" 0
+	quiet_site "$(window $((start - 1800)) '%F %T')"
+	assert_contains "$(qadm check)" 'warning: maintenance fix falls in reservation R1'
+	assert_equal "$(jobinfo --json 2 3 | jq -c '[.jobs[].text.start | contains("no estimate")]')" '[false,true]'
+	assert_contains "$(jobinfo 2)" "$(date -d "@$((start + 1800))" '+%R')"
+}
+
 @test "a reservation that cannot be is refused" {
 	quiet_site
 	job 1 ''

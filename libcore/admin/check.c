@@ -12,6 +12,7 @@
 #include "libcore/base/units.h"
 #include "libcore/model/explain.h"
 #include "spool/catalog.h"
+#include "spool/favours.h"
 #include "spool/jobs.h"
 #include "spool/seat.h"
 #include "spool/site.h"
@@ -33,6 +34,7 @@ struct checker {
 	struct bytes good_config;
 	size_t live_jobs;
 	struct ledger_audit ledger;
+	struct reservation_list reservations;
 };
 
 #define NOTE(checker, severity, cure, ...) \
@@ -50,6 +52,29 @@ static void check_people(struct checker *checker, const struct text_list *people
 			     "correct the name; a group is written with @",
 			     "%s names %s, and there is no such %s", where, *entry,
 			     **entry == '@' ? "group" : "user");
+}
+
+static bool cuts_into(const struct maintenance *maintenance, const struct reservation *reservation)
+{
+	int64_t from = MAX(reservation->start, clock_date()),
+		start = maintenance_next(maintenance, from);
+
+	if (start && MAX(start, from) < reservation->end)
+		list_each (lodging, &reservation->lodgings)
+			if (!maintenance->nodes.n ||
+			    text_listed(&maintenance->nodes, lodging->node))
+				return true;
+	return false;
+}
+
+static void check_maintenance(struct checker *checker, const struct maintenance *maintenance)
+{
+	list_each (reservation, &checker->reservations)
+		if (cuts_into(maintenance, reservation))
+			NOTE(checker, FINDING_WARNING, "move one of them, or tell its owner",
+			     "maintenance %s falls in reservation R%" PRId64
+			     " of %s, whose jobs will not run then",
+			     maintenance->name, reservation->number, reservation->owner);
 }
 
 /* False if there is none to go on with. */
@@ -76,6 +101,8 @@ static bool check_config(struct checker *checker, struct config *config)
 	list_each (project, &config->policy.projects)
 		check_people(checker, &project->members,
 			     arena_printf(arena, "project %s", project->name));
+	list_each (maintenance, &config->maintenance)
+		check_maintenance(checker, maintenance);
 	list_each (node, &config->nodes)
 		if (instance->kind == INSTANCE_SHARED && (*node->agent || *node->state_folder))
 			NOTE(checker, FINDING_WARNING, "remove them",
@@ -98,6 +125,7 @@ static bool read_spool(struct txn *txn, void *context, struct error *err)
 		return false;
 	checker->live_jobs = live.n;
 	return catalog_audit(txn, &live, err) &&
+	       reservations_load(txn, &checker->reservations, err) &&
 	       good_config_load(txn, &checker->good_config, err) &&
 	       ledger_audit(txn, &checker->ledger, err);
 }

@@ -15,7 +15,7 @@ struct written_maintenance {
 const struct setting project_settings[] = {
 	{ "members", SETTING_PEOPLE, IN(holder, members) },
 	{ "parent", SETTING_TEXT, IN(holder, parent) },
-	{ "points", SETTING_POINTS, IN(holder, points), .most = POINTS_LIMIT },
+	{ "points", SETTING_ALLOCATION, IN(holder, points), .most = POINTS_LIMIT },
 	{ "qos", SETTING_TEXT, IN(holder, qos) },
 	{ "shares", SETTING_NUMBER, IN(holder, shares), .most = SHARE_LIMIT },
 	{ 0 },
@@ -71,8 +71,9 @@ bool read_project(const struct section *section, const char *title, void *top, s
 		return fail(err, ERROR_CONFIG,
 			    "project %s names qos \"%.80s\", which has no qos section", title,
 			    project.qos);
-	project.has_points = project.points != NOT_CONFIGURED;
-	project.points = MAX(project.points, 0);
+	project.is_unlimited = project.points == INT64_MAX;
+	project.has_points = project.points != NOT_CONFIGURED && !project.is_unlimited;
+	project.points = project.has_points ? project.points : 0;
 	policy->charging.is_on |= project.has_points;
 	list_add(draft->arena, &policy->projects, project);
 	return true;

@@ -98,23 +98,35 @@ static void copy_bare(struct scanner *scanner)
 	}
 }
 
-/* Quotes a value like 50,000 or 8 GB, which libconfuse would take for two words. */
-static bool copy_spaced_number(struct scanner *scanner)
+/* As in 8 GB or 24 h. No key is spelt like one. */
+static size_t unit_length(const char *at)
 {
-	const char *end = scanner->at + strspn(scanner->at, DIGITS "."), *digits_end = end;
+	size_t length = strspn(at, LETTERS "_");
 
-	if (end == scanner->at || !scanner->after_equals)
+	if (length == 1 && char_in(*at, "shd"))
+		return length;
+	return char_in(*at, "kmgtpKMGTP") && length == 1 + strspn(at + 1, "iIbB") ? length : 0;
+}
+
+/* Closes up a value like 50,000 or 8 GB, which libconfuse would take for two words. */
+static bool copy_number(struct scanner *scanner)
+{
+	size_t digits = strspn(scanner->at, DIGITS);
+	const char *end = scanner->at + digits;
+
+	if (!digits || !scanner->after_equals)
 		return false;
-	while (*end == ',' && strspn(end + 1, DIGITS) == 3)
+	while (digits <= 3 && *scanner->at != '0' && *end == ',' && strspn(end + 1, DIGITS) == 3)
 		end += 4;
+	end += strspn(end, DIGITS ".");
 	const char *unit = end + strspn(end, BLANKS);
-	if (char_in(*unit, "kmgtpKMGTP") &&
-	    strspn(unit + 1, LETTERS "_") == strspn(unit + 1, "iIbB"))
-		end = unit + strspn(unit, LETTERS);
-	if (end == digits_end || (*end && !char_in(*end, BLANKS "\n\r#},;")))
+	end = unit_length(unit) ? unit + unit_length(unit) : end;
+	if (*end && !char_in(*end, BLANKS "\n\r#},;") && !text_after(end, "//") &&
+	    !text_after(end, "/*"))
 		return false;
-	buf_printf(&scanner->out, "\"%.*s\"", (int)(end - scanner->at), scanner->at);
-	scanner->at = end;
+	for (; scanner->at < end; scanner->at++)
+		if (!char_in(*scanner->at, BLANKS ","))
+			buf_char(&scanner->out, *scanner->at);
 	return true;
 }
 
@@ -125,7 +137,7 @@ static bool copy_word(struct scanner *scanner, char first, size_t size)
 	if (char_in(first, "\"'")) {
 		if (!copy_quoted(scanner, first, size))
 			return false;
-	} else if (!copy_spaced_number(scanner)) {
+	} else if (!copy_number(scanner)) {
 		copy_bare(scanner);
 	}
 	if (*scanner->at == '{' && scanner->at[-1] == '$')

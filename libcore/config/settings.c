@@ -145,6 +145,11 @@ static bool convert(struct arena *arena, const struct setting *setting, const ch
 	case SETTING_NUMBER:
 		return parse_integer(setting->name, text, setting->least, setting->most, member,
 				     err);
+	case SETTING_ALLOCATION:
+		*(int64_t *)member = INT64_MAX;
+		if (strcasecmp(text, "unlimited") == 0)
+			return true;
+		/* fall through */
 	case SETTING_POINTS:
 		return points_parse(setting->name, text, 0, setting->most, member, err);
 	case SETTING_FACTOR:

@@ -19,7 +19,8 @@ enum setting_type {
 	SETTING_FACTOR, /* double: 0, or from 1 up */
 	SETTING_SIZE,
 	SETTING_DURATION,
-	SETTING_POINTS, /* in thousandths */
+	SETTING_POINTS,	    /* in thousandths */
+	SETTING_ALLOCATION, /* the same, or INT64_MAX for "unlimited" */
 };
 
 /* Tables end with an entry that has no name. */

@@ -1,5 +1,6 @@
 /* The checks of a step's molecules. */
 #include "libcore/base/text.h"
+#include "libcore/base/units.h"
 #include "libcore/gaussian/check.h"
 
 #include <strings.h>
@@ -215,6 +216,23 @@ static void check_gap(const struct step *step, const struct molecule *molecule,
 			     "above; remove that line if it belongs");
 }
 
+/* Gaussian would take the count that heads an XYZ file for an atomic number. */
+static bool starts_with_count(const struct step *step, const struct molecule *molecule)
+{
+	const struct line *next = span_first_text(step->rest);
+	const char *at = molecule->atoms.at->line->code;
+	int64_t count, cartesian = 0;
+
+	if (!scan_digits(&at, &count) || at[strspn(at, BLANKS)])
+		return false;
+	list_each (atom, &molecule->atoms)
+		cartesian += atom->is_cartesian;
+	/* Its second line, a comment, is often blank. */
+	return molecule->atoms.n == 1 ?
+		       next && char_in(*next->code, LETTERS) && atom_parse(next).is_cartesian :
+		       count && count == cartesian;
+}
+
 static void check_atoms(const struct step *step, const struct molecule *molecule,
 			struct findings *findings)
 {
@@ -233,6 +251,12 @@ static void check_atoms(const struct step *step, const struct molecule *molecule
 		findings_add(findings, LEVEL_ERROR, molecule->charge_line->place,
 			     "no atoms follow the charge and multiplicity; add them with no blank "
 			     "line between, or use Geom=Check");
+	} else if (starts_with_count(step, molecule)) {
+		findings_add(
+			findings, LEVEL_ERROR, first->line->place,
+			"\"%.40s\" looks like the count of atoms from an XYZ file; remove it, and "
+			"any comment or blank line after it",
+			first->line->code);
 	} else {
 		check_electrons(step, molecule, findings);
 		check_gap(step, molecule, findings);

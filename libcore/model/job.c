@@ -49,7 +49,7 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms),
        VALUE(45, job, note), VALUE(46, job, renewals), VALUE(47, job, was_renewed),
        VALUES(48, job, files), VALUE(49, job, obeys_exit_codes), VALUE(50, job, in_error),
-       VALUE(60, job, deletions));
+       VALUE(51, job, lost_time), VALUE(60, job, deletions));
 
 bool job_skim(struct arena *arena, struct bytes record, struct job *job, struct error *err)
 {

@@ -134,7 +134,7 @@ struct wait {
 	enum holder_kind holder; /* of the limit */
 };
 
-/* Its effective wait, which stands still while it is blocked. */
+/* The wait that earns it priority, which stands still while it is blocked. */
 struct age {
 	int64_t since, paused_at;
 };
@@ -177,6 +177,7 @@ struct job {
 	struct dependency_list dependencies;
 	struct wait wait;
 	struct age age;
+	int64_t lost_time; /* of that age: spent in runs that were lost */
 	struct promise promise;
 	int64_t reservation;   /* the number of the advance reservation that is its queue, or 0 */
 	int64_t bypassed;      /* by backfilled jobs */
@@ -239,7 +240,8 @@ struct job_detail {
 	struct text_list variables; /* NAME=VALUE */
 	struct text_list arguments; /* of the command that submitted it */
 	struct text_list notices;
-	bool is_gaussian; /* it gets the scratch folder that the site has for those */
+	const char *points_notice; /* true only for now, so it is told and not stored; or NULL */
+	bool is_gaussian;	   /* it gets the scratch folder that the site has for those */
 
 	const char *start_folder; /* empty for the home folder; what is relative starts there */
 	const char *input;	  /* the file for its standard input; empty for none */

@@ -165,7 +165,8 @@ struct funds funds_of(const struct books *books, const char *project, const char
 	struct funds funds = {
 		project,
 		user,
-		.is_limited = holder && (holder->has_points || balance->was_granted),
+		.is_limited = holder && !holder->is_unlimited &&
+			      (holder->has_points || balance->was_granted),
 		.limit = sum(allocated, balance->granted),
 		.first = allocated ? allocated : balance->first_grant,
 		.jobs = balance->jobs,

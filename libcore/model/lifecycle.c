@@ -77,8 +77,9 @@ static const enum job_state next_state[JOB_STATE_COUNT][EVENT_KIND_COUNT] = {
 	},
 };
 
-static void forget_run(struct job *job)
+static void forget_run(struct job *job, int64_t now)
 {
+	job->lost_time += job->started ? MAX(now - job->started, 0) : 0;
 	job->slots = (struct slot_list){ 0 };
 	job->signals = (struct int_list){ 0 };
 	job->used = (struct consumption){ 0 };
@@ -103,7 +104,7 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 	if (event == EVENT_SUBMITTED)
 		job->submitted = now;
 	if (event == EVENT_REQUEUED)
-		forget_run(job);
+		forget_run(job, now);
 	job->in_error = job->in_error && job->holds & HOLD_USER && event != EVENT_ENDED;
 	if (event == EVENT_ENDED) {
 		job->ended = now;
@@ -121,7 +122,7 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 	} else if (!job->eligible || job->eligible > now || job->not_before > now) {
 		job->eligible = MAX(now, job->not_before);
 		job->age = (struct age){ job->eligible };
-		job->bypassed = 0;
+		job->bypassed = job->lost_time = 0;
 	}
 	return true;
 }

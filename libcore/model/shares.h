@@ -13,7 +13,8 @@ struct holder {
 	struct text_list members; /* of a project: users and @groups; none means everyone */
 	const char *parent, *qos; /* of a project; each may be empty */
 	bool has_points;
-	int64_t points; /* of a project: its allocation for each period */
+	int64_t points;	   /* of a project: its allocation for each period */
+	bool is_unlimited; /* whatever it has been granted */
 };
 struct holder_list LIST_OF(struct holder);
 

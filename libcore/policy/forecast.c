@@ -84,16 +84,38 @@ static bool has_no_room(const struct forecaster *forecaster, const struct waitin
 	return job->party->is_stopped || (longest && (!job->walltime || job->walltime > longest));
 }
 
+/* Maintenance of only some nodes is left out, so the date is rough. */
+static int64_t after_maintenance(const struct closure_list *closures, int64_t start,
+				 int64_t walltime)
+{
+	for (bool moved = true; moved;) {
+		moved = false;
+		list_each (window, closures)
+			if (window->is_total && window->end > start &&
+			    (!walltime || window->start < start + walltime)) {
+				start = window->end;
+				moved = true;
+			}
+	}
+	return start;
+}
+
 /* A job in an advance reservation is known to start only if that has yet to begin. */
 static struct booked book_enclosed(const struct forecaster *forecaster, const struct job *job,
 				   int64_t from)
 {
-	list_each (reservation, &forecaster->situation->world->reservations)
-		if (reservation->number == job->reservation &&
-		    MAX(reservation->start, from) > forecaster->situation->now &&
-		    from + job->resources.walltime < reservation->end)
-			return (struct booked){ MAX(reservation->start, from),
-						MAX(reservation->start, from), true };
+	const struct situation *situation = forecaster->situation;
+
+	list_each (reservation, &situation->world->reservations) {
+		if (reservation->number != job->reservation)
+			continue;
+		int64_t start =
+			after_maintenance(&situation->survey.snapshot.closures,
+					  MAX(reservation->start, from), job->resources.walltime);
+		if (start > situation->now &&
+		    start + MAX(job->resources.walltime, 1) <= reservation->end)
+			return (struct booked){ start, start, true };
+	}
 	return (struct booked){ NO_END, NO_END };
 }
 

@@ -219,6 +219,25 @@ static const char *suggestion(struct arena *arena, const struct jobtype *type,
 	return buf_text(&text);
 }
 
+/* The type that objects to nothing but the memory, if there is one. */
+static const struct jobtype *but_for_memory(struct arena *arena, const struct jobtype_list *types,
+					    const struct typing *typing,
+					    const struct resources *resources)
+{
+	struct resources lean = *resources;
+	struct error ignored;
+
+	lean.chunks = (struct chunk_list){ 0 };
+	list_each (chunk, &resources->chunks)
+		list_add(arena, &lean.chunks, *chunk);
+	list_each (chunk, &lean.chunks)
+		chunk->each.memory = 0;
+	list_each (type, types)
+		if (!type->must_be_named && takes(arena, type, typing, &lean, &ignored))
+			return type;
+	return NULL;
+}
+
 const struct jobtype *typing_choose(struct arena *arena, const struct jobtype_list *types,
 				    const struct typing *typing, const struct resources *resources,
 				    struct error *err)
@@ -231,7 +250,9 @@ const struct jobtype *typing_choose(struct arena *arena, const struct jobtype_li
 		    takes(arena, type, typing, resources, err))
 			return type;
 	const struct jobtype *nearest = typing_nearest(arena, types, typing, resources, &chunk),
-			     *blamed = named ? named : nearest;
+			     *blamed = named ? named :
+					       but_for_memory(arena, types, typing, resources);
+	blamed = blamed ? blamed : nearest;
 	if (!blamed || takes(arena, blamed, typing, resources, err))
 		error_set(err, ERROR_TOO_LARGE, "none that is given without being named takes it");
 	error_set(err, ERROR_TOO_LARGE, "%s: %s%s%s",

@@ -1,7 +1,6 @@
 /* What job types and points ask of a job that is being submitted or altered. */
 #include "libcore/base/units.h"
 #include "libcore/model/cost.h"
-#include "libcore/model/notices.h"
 #include "libcore/policy/typing.h"
 #include "libcore/service/amend.h"
 
@@ -68,15 +67,16 @@ static void warn(struct arena *arena, const struct charging *charging, const str
 	bool may_outlast = most != NO_LIMIT && most > funds_left(funds);
 
 	if (funds->is_out)
-		notice_add(arena, &detail->notices, "%s, so the job has qos %s",
-			   funds_sentence(arena, funds), charging->demotion);
+		detail->points_notice =
+			arena_printf(arena, "%s, so the job has qos %s",
+				     funds_sentence(arena, funds), charging->demotion);
 	else if (funds->is_low || may_outlast)
-		notice_add(arena, &detail->notices, "%s%s; when they run out, %s",
-			   funds_sentence(arena, funds),
-			   may_outlast ? arena_printf(arena, ", and this may cost %s",
-						      points_format(arena, most)) :
-					 "",
-			   charging_outcome(arena, charging));
+		detail->points_notice = arena_printf(
+			arena, "%s%s; when they run out, %s", funds_sentence(arena, funds),
+			may_outlast ? arena_printf(arena, ", and this may cost %s",
+						   points_format(arena, most)) :
+				      "",
+			charging_outcome(arena, charging));
 }
 
 bool amend_bill(struct txn *txn, const struct call *call, const struct queue *queue, int64_t cores,

@@ -195,13 +195,21 @@ static bool check_reservation(struct txn *txn, const struct call *call, const st
 	const struct reservation *reservation = reservation_find(&all, job->queue);
 	if (!reservation)
 		return true;
-	int64_t left = reservation->end - MAX(reservation->start, txn->now);
+	if (job->not_before >= reservation->end)
+		return fail(
+			err, ERROR_TOO_LARGE,
+			"it is to start after reservation %s ends, at %s; give -a an earlier time",
+			job->queue, format_time(txn->arena, DATE_LAYOUT, reservation->end));
+	int64_t left = reservation->end - MAX(MAX(reservation->start, txn->now), job->not_before);
 	if (job->resources.walltime > left)
 		return fail(err, ERROR_TOO_LARGE,
-			    "it asks for a walltime of %s, and reservation %s has %s; with none, "
+			    "it asks for a walltime of %s, and reservation %s has %s%s; with none, "
 			    "it may run to the end",
 			    format_duration(txn->arena, job->resources.walltime), job->queue,
-			    format_duration(txn->arena, MAX(left, 0)));
+			    format_duration(txn->arena, MAX(left, 0)),
+			    job->not_before > MAX(reservation->start, txn->now) ?
+				    " after the time of -a" :
+				    "");
 	if (job->resources.exclusive && !check_whole_nodes(txn, call, job, reservation, err))
 		return false;
 	list_each (lodging, &reservation->lodgings) {

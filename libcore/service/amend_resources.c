@@ -222,7 +222,8 @@ bool amend_resources(struct txn *txn, const struct call *call, struct job *job,
 
 	if (!entering && !wanted->wish.given && !wanted->foreign.n && !*wanted->project &&
 	    !*wanted->detail.group &&
-	    !(wanted->given & GIVEN_NOT_BEFORE && call->config.walltime_until_maintenance))
+	    !(wanted->given & GIVEN_NOT_BEFORE &&
+	      (call->config.walltime_until_maintenance || job->reservation)))
 		return true;
 	struct queue rules = queue ? *queue : call->config.any_queue;
 	/* A reservation has its own length; and a manager may make an exception for one job. */

@@ -84,7 +84,8 @@ static bool add_stint(struct txn *txn, const struct job *job, void *context, str
 			 .started = job->started,
 			 .run = run,
 			 .wait = wait,
-			 .effective_wait = MIN(age_at(job->age, job->started), wait),
+			 .effective_wait =
+				 MIN(MAX(age_at(job->age, job->started) - job->lost_time, 0), wait),
 			 .cores = job_cores(job),
 			 .walltime = job->resources.walltime,
 			 .points = may_see ? points : 0,

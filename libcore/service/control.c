@@ -1,6 +1,7 @@
 /* The requests that act on existing jobs: delete, hold, release, alter, signal and rerun. */
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
+#include "libcore/model/notices.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "spool/change.h"
@@ -222,10 +223,9 @@ static bool alter_job(struct txn *txn, struct call *call, struct job *job, struc
 	if (!amend_job(txn, call, job, &detail, err))
 		return false;
 	for (size_t i = old_notices; i < detail.notices.n; i++)
-		if (!text_listed(&call->reply.warnings, detail.notices.at[i]) &&
-		    call->reply.warnings.n < NOTICE_LIMIT)
-			list_add(call->arena, &call->reply.warnings,
-				 arena_printf(call->arena, "%s", detail.notices.at[i]));
+		notice_add(call->arena, &call->reply.warnings, "%s", detail.notices.at[i]);
+	if (detail.points_notice)
+		notice_add(call->arena, &call->reply.warnings, "%s", detail.points_notice);
 	return detail_store(txn, job->id.number, &detail, err) &&
 	       job_change(txn, job, EVENT_ALTERED, how, err) && amend_others(txn, call, job, err) &&
 	       job_settle(txn, job, err) && for_live_tasks(txn, call, job, alter_task, err);

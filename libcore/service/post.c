@@ -20,16 +20,29 @@ static bool post(struct txn *txn, struct call *call, struct posting entry, struc
 static bool grant(struct txn *txn, struct call *call, struct error *err)
 {
 	const struct posting *wanted = &call->request.entry;
-	struct funds funds;
+	const struct holder *project = holder_find(&txn->policy->projects, wanted->project);
+	struct books books;
 
-	if (!holder_find(&txn->policy->projects, wanted->project))
+	if (!project)
 		return fail(err, ERROR_VALUE,
 			    "there is no project \"%.80s\" in the configuration; qshare lists them",
 			    wanted->project);
 	if (!wanted->amount)
 		return fail(err, ERROR_VALUE, "name more than 0 points");
-	if (!call_project_funds(txn, wanted->project, &funds, err))
+	if (project->is_unlimited)
+		return fail(err, ERROR_VALUE,
+			    "project %s has points = unlimited in tickq.conf; change that first",
+			    project->name);
+	if (!books_load(txn, project->name, &books, err))
 		return false;
+	struct funds funds = funds_of(&books, project->name, "");
+	/* A slip of the name must not cost a project its jobs. */
+	if (!funds.is_limited && wanted->amount > 0 && wanted->amount <= funds_used(&funds))
+		return fail(
+			err, ERROR_VALUE,
+			"project %s has no limit, and has used %s; this grant would set one, and "
+			"leave it no points; grant more, or set its points in tickq.conf",
+			project->name, points_phrase(txn->arena, funds_used(&funds)));
 	if (funds.limit + wanted->amount < 0)
 		return fail(err, ERROR_VALUE,
 			    "project %s was given only %s points in this period, so no more can be "

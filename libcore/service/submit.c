@@ -1,4 +1,5 @@
 /* The requests that make a job, or say what would come of one. */
+#include "libcore/base/text.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "libcore/service/sharing.h"
@@ -103,12 +104,22 @@ static bool add_funds(struct txn *txn, struct call *call, const struct job *job,
 	return true;
 }
 
+static struct text_list notices_to_tell(struct arena *arena, const struct job_detail *detail)
+{
+	struct text_list all = { 0 };
+
+	text_add_all(arena, &all, &detail->notices);
+	text_add(arena, &all, detail->points_notice, NULL);
+	return all;
+}
+
 static bool acknowledge(struct txn *txn, struct call *call, const struct job *job,
 			const struct job_detail *detail, struct error *err)
 {
 	list_add(call->arena, &call->reply.jobs, *job);
 	list_add(call->arena, &call->reply.details,
-		 (struct job_detail){ .notices = detail->notices, .traits = detail->traits });
+		 (struct job_detail){ .notices = notices_to_tell(call->arena, detail),
+				      .traits = detail->traits });
 	call->changed = true;
 	return add_funds(txn, call, job, err);
 }
@@ -183,6 +194,7 @@ bool handle_dry_run(struct txn *txn, struct call *call, struct error *err)
 	else if (!call->request.only_admit && !foresee(txn, call, &job, err))
 		return false;
 	list_add(call->arena, &call->reply.jobs, job);
+	detail.notices = notices_to_tell(call->arena, &detail);
 	list_add(call->arena, &call->reply.details, detail);
 	return add_funds(txn, call, &job, err);
 }

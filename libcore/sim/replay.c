@@ -20,6 +20,7 @@
 struct ticket {
 	struct shape *shape;
 	int64_t walltime, ends;
+	int64_t lost_time; /* in runs that an outage ended, which still earns it priority */
 };
 
 struct simulator {
@@ -197,7 +198,7 @@ static void start(struct simulator *sim, const struct start *started)
 					       rate,
 					       .tag = job->tag };
 	fate->start = sim->now - sim->began;
-	fate->effective_wait = age_at(job->age, sim->now);
+	fate->effective_wait = age_at(job->age, sim->now) - sim->tickets[job->tag].lost_time;
 	sim->tickets[job->tag].ends = sim->now + fate->run;
 	sim->next_end = MIN(sim->next_end, sim->now + fate->run);
 	sim->idle_windows = 0;
@@ -277,8 +278,11 @@ static void break_nodes(struct simulator *sim)
 		holdings_each (node, holding, &job->holdings)
 			held[node] -= holding->amount.cores;
 		charge(sim, job);
+		int64_t *lost_time = &sim->tickets[job->tag].lost_time;
 		enqueue(sim, job->tag, job->party,
-			(struct age){ job->started - sim->result->fates[job->tag].effective_wait });
+			(struct age){ job->started - sim->result->fates[job->tag].effective_wait -
+				      *lost_time });
+		*lost_time += sim->now - job->started;
 		memmove(job, job + 1, (size_t)(running->at + --running->n - job) * sizeof *job);
 	}
 	list_each (job, &sim->snapshot.waiting)

@@ -19,7 +19,7 @@ struct replay_options {
 /* Of one job of the trace, in its times. */
 struct fate {
 	int64_t submit, start, run;
-	int64_t effective_wait; /* without the time for which it was blocked */
+	int64_t effective_wait; /* without the time for which it was blocked, or ran in vain */
 	int64_t points;		/* counted, but no project runs out of them */
 	const char *queue, *qos, *project;
 	const char *dropped; /* the reason, or NULL if it ran */

@@ -157,7 +157,8 @@ void tell_start(const struct story *story, struct text_list *lines)
 
 	if (estimate->prospect == PROSPECT_NO_ROOM && story->job->reservation)
 		story_say(story, lines,
-			  "There is no estimate within a reservation that has begun.");
+			  "There is no estimate within a reservation that has begun, or has no "
+			  "time left for it.");
 	else if (no_estimate[estimate->prospect] && story->job->ending.cause == END_NONE)
 		story_say(story, lines, "There is no estimate, as %s.",
 			  no_estimate[estimate->prospect]);
