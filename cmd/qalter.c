@@ -1,6 +1,7 @@
 #include "cmd/ge/qalter.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/ge/arguments.h"
+#include "libcore/dialect/pbs/files.h"
 #include "libcore/dialect/pbs/submit.h"
 #include "libcore/dialect/torque/selection.h"
 
@@ -40,6 +41,30 @@ static bool prepare(struct cli *cli, void *settings, struct error *err)
 	return pbs_settings_init(&cli->arena, settings, err);
 }
 
+/* A name that is wrong is left for the alteration to report. */
+static bool spare_scripts(struct cli *cli, const struct pbs_settings *settings,
+			  const struct text_list *names, struct error *err)
+{
+	const struct job_detail *given = &settings->submission.detail;
+	struct reply found;
+
+	if (!*given->output.path && !*given->error.path && !*given->keep)
+		return true;
+	list_each (name, names) {
+		const struct request request = { REQUEST_LIST, .names = { name, 1, 1 },
+						 .details = true };
+
+		if (!cli->asker.ask_quietly(&cli->asker, &cli->arena, &request, &found, err) ||
+		    (found.jobs.n && found.details.n &&
+		     !pbs_spare_script(
+			     settings,
+			     &(struct job_view){ found.jobs.at, found.details.at, found.server },
+			     err)))
+			return false;
+	}
+	return true;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
 	struct settings *settings = context;
@@ -48,7 +73,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
 	if (!pbs_prepare_alteration(&settings->common, &cli->arguments, &cli->operands, err) ||
 	    !torque_name_tasks(&cli->arena, &cli->operands.words, settings->tasks, &request.names,
-			       err))
+			       err) ||
+	    !spare_scripts(cli, &settings->common, &request.names, err))
 		return false;
 	request.submission = settings->common.submission;
 	return cli_call(cli, &request, &reply, err);

@@ -314,3 +314,21 @@ got_signals() { [ "$(paste -sd ' ' "signals.$1" 2>/dev/null)" = "$2" ]; }
 	assert_refused 153 'is a shell variable not set?' qstat ''
 	assert_refused 170 'is a shell variable not set?' qstat -Q ''
 }
+
+@test "qalter lets no output replace the script, in either dialect" {
+	echo 'echo hello' >job.sh
+	ln -s job.sh link
+	qsub -h job.sh
+	qsub -h -cwd job.sh
+	qsub -h -wd /tmp -o job.sh job.sh
+	qsub -h -J 1-2 job.sh
+	for change in '-o job.sh 1' '-e link 1' '-o job.sh 2' '-cwd -e job.sh 2' '-cwd 3' '-o job.sh 4[]'; do
+		# shellcheck disable=SC2086 # several words
+		run -1 qalter $change
+		assert_contains "$output" 'would overwrite its script'
+	done
+	run -1 qalter -wd "$PWD/missing" 2
+	assert_contains "$output" 'in which the job would start, does not exist'
+	assert_refused 153 'Unknown Job Id 9' qalter -o job.sh 9
+	qalter -o other 1 2
+}

@@ -138,3 +138,31 @@ ran() { [ "$(sort -n "$1.runs" 2>/dev/null | xargs)" = "$2" ]; }
 	END
 	qadm check
 }
+
+@test "a circle through an array that has begun is refused" {
+	local_node 'cores = 2' 'login_shell = false'
+	submit true -h -J 1-3
+	submit true -J 1-3 -W depend=aftertask:1
+	qdel '1[2]'
+	wait_for_end '2[2]'
+	assert_refused 166 'would wait for itself' qalter -W depend=afterok:2 1
+}
+
+@test "tasks that a dependency cannot take are refused for that" {
+	submit true -h -J 1,4,9
+	assert_refused 166 'must each have one range of tasks' qsub -J 1,4,9 -W depend=aftertask:1 -- true
+	assert_refused 166 'takes no range of tasks like 1[1-4]' qsub -W 'depend=afterok:1[1-4]' -- true
+}
+
+@test "a job that is deleted while it waits to run again counts as one that has started" {
+	submit_gated first
+	wait_at_gate first
+	qhold 1
+	qrerun 1
+	wait_until state_is 1 H
+	submit true -W depend=after:1
+	qdel 1
+	assert_contains "$(attribute 1 comment)" 'Job did not run again: deleted'
+	wait_for_end 2
+	assert_attribute 2 Exit_status 0
+}

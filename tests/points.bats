@@ -253,7 +253,13 @@ points_left() { quote ncpus=1 .points_left; }
 	assert_contains "$(jsub --json -h -l walltime=1002 <<<true)" 'and this may cost 1,002,000'
 	assert_contains "$(qalter -l walltime=1003 3 2>&1)" 'and this may cost 1,003,000'
 	assert_equal "$(qalter -l walltime=1 3 2>&1)$(attribute 3 comment | grep -c 'may cost')" 0
-	assert_contains "$(jobinfo 3 | paste -sd ' ')" '1,000,000 points left'
+}
+
+@test "the most that a job can cost counts its renewals" {
+	dear_site 'project "p" { points = 5000 }'
+	assert_equal "$(quote walltime=2 .points --renew 2)" 6000
+	assert_contains "$(quote walltime=2 '.notices[]' --renew 2)" 'this may cost 6,000'
+	assert_contains "$(quote ncpus=1 '.notices[]' --renew 2)" 'renewed only when its walltime ends, and has none'
 }
 
 @test "qsim gives logged jobs the centre's types" {

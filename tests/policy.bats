@@ -264,6 +264,17 @@ in_order() { for id; do echo "$(qshare --json "$id" | jq .place) $id"; done | so
 	refuses 'job 1 60' 228 'may have 1 unfinished job, and has 5'
 }
 
+@test "a task names its array's limit, and a job the counted resource that has shrunk" {
+	quiet_site 'resource "lic" { count = 2 }'
+	job 1 60 -J 1-3%1
+	job 1 60 -l lic=2
+	quiet_site 'resource "lic" { count = 1 }'
+	sched 3>&-
+	assert_reason '1[3]' 'the array may run 1 task at once'
+	assert_contains "$(qstat -s -t 1 | tail -n 1)" 'the array may run 1 task at once'
+	assert_reason 2 'needs 2 of lic, and the site now has 1'
+}
+
 @test "queue and qos order the line, and a project's qos may forbid backfill" {
 	site=('policy = "easy"' 'queue "usual" {}' 'queue "fast" { priority = 5 }'
 		'qos "high" { priority = 10 }' 'project "broke" { qos = "negbal" }')

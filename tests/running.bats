@@ -345,3 +345,16 @@ only_left() { [ "$(qselect | cut -d. -f1 | xargs)" = "$1" ]; }
 	assert_refused 1 'is written by job 1' qsub --writes link/new/deep/file -- true
 	submit true -h --writes link/new/file
 }
+
+@test "qalter keeps the dependencies that hold two jobs off one file" {
+	submit true -h --writes data
+	submit true -W depend=afterok:1
+	submit true -W depend=afterok:2 --reads data
+	submit true -h
+	assert_refused 1 'a file of job 3 is written by job 1' qalter -W depend= 3
+	assert_refused 1 'a file of job 3 is written by job 1' qalter -W depend=afterok:4 2
+	qalter -W depend=afterany:1:4 2
+	qalter -W depend=afterany:1 3
+	qalter -W depend=afterok:4 2
+	qalter -W depend=afterok:4 1
+}

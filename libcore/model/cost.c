@@ -37,7 +37,8 @@ int64_t cost_at_most(const struct job *job)
 
 	return hourly && !job->resources.walltime ?
 		       NO_LIMIT :
-		       points_for(hourly, job->resources.walltime * 1000);
+		       multiply_capped(points_for(hourly, job->resources.walltime * 1000),
+				       job->renewals + 1);
 }
 
 static int64_t cost_of(const struct job *job, struct consumption used)

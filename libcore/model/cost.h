@@ -7,7 +7,8 @@
 /* For an hour with all its cores busy. */
 int64_t cost_hourly(const struct job *job);
 
-/* If it runs to the end of its walltime; NO_LIMIT if it has none and is not free. */
+/* If it runs to the end of its walltime and of each renewal; NO_LIMIT if it has none and is not
+ * free. */
 int64_t cost_at_most(const struct job *job);
 
 /*

@@ -109,6 +109,12 @@ static const char *rule_reason(struct arena *arena, const struct job *job, const
 	}
 }
 
+static const char *task_limit_reason(struct arena *arena, int64_t limit)
+{
+	return arena_printf(arena, "the array may run %" PRId64 " task%s at once", limit,
+			    plural(limit));
+}
+
 static const char *pass_reason(struct arena *arena, const struct job *job)
 {
 	const struct wait *wait = &job->wait;
@@ -151,7 +157,15 @@ static const char *pass_reason(struct arena *arena, const struct job *job)
 	case WAIT_NODE_OFFLINE:
 		return arena_printf(arena, "needs %s, and node %s is offline (see pbsnodes -l)",
 				    needs, wait->subject);
+	case WAIT_TASK_LIMIT:
+		return task_limit_reason(arena, wait->available);
 	case WAIT_NEVER_FITS:
+		if (text_given(wait->subject))
+			return arena_printf(arena,
+					    "needs %" PRId64 " of %s, and the site now has %" PRId64
+					    ", so change it with qalter or delete it",
+					    counted_amount(&job->resources.counted, wait->subject),
+					    wait->subject, wait->available);
 		return arena_printf(arena,
 				    "needs %s %s, which the present nodes cannot give, so change "
 				    "it with qalter or delete it",
@@ -221,8 +235,7 @@ const char *explain_wait(struct arena *arena, const struct job *job, const char 
 	    job_unstarted(job) == indices_count_either(&job->array.blocked, &job->array.held))
 		return "the tasks that it has left are held until they are released with qrls";
 	if (job->array.limit && !job_startable(job, now))
-		return arena_printf(arena, "the array may run %" PRId64 " task%s at once",
-				    job->array.limit, plural(job->array.limit));
+		return task_limit_reason(arena, job->array.limit);
 	struct buf text = { .arena = arena };
 	buf_puts(&text, pass_reason(arena, job));
 	if (text_given(job->bill.demotion))

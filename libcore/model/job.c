@@ -75,7 +75,7 @@ SCHEMA(job_detail, CHOICE(1, job_detail, dialect, DIALECT_COUNT), VALUE(2, job_d
        VALUE(22, job_detail, is_gaussian), VALUE(23, job_detail, start_folder),
        VALUE(24, job_detail, input), VALUES(25, job_detail, script_arguments),
        CHOICE(26, job_detail, stop_style, STOP_STYLE_COUNT), VALUE(27, job_detail, soft_walltime),
-       VALUES(28, job_detail, traits));
+       VALUES(28, job_detail, traits), VALUE(29, job_detail, script_path));
 
 int job_id_compare(struct job_id a, struct job_id b)
 {
@@ -179,6 +179,9 @@ struct job job_task_of(const struct job *array, int64_t index)
 	if (indices_contain(&array->array.untouched, index)) {
 		task.state = JOB_PENDING;
 		task.ending = (struct ending){ .text = "" };
+		if (array->array.limit && array->array.live >= array->array.limit)
+			task.wait = (struct wait){ WAIT_TASK_LIMIT, .available = array->array.limit,
+						   .subject = "" };
 		task.holds |= indices_contain(&array->array.held, index) ? HOLD_USER : 0;
 		/* Only AFTER_TASK can be unmet then; and a task that may start has no use for the
 		 * rest. */

@@ -120,6 +120,7 @@ enum wait_cause {
 	WAIT_OWN_RESERVATION, /* which has yet to begin, is full, or ends too soon */
 	WAIT_TOO_LONG,	      /* for the time between weekly maintenances */
 	WAIT_SOFT_LIMIT,
+	WAIT_TASK_LIMIT, /* of its array; only for a task that has no record */
 	WAIT_CAUSE_COUNT
 };
 
@@ -231,6 +232,7 @@ struct job_detail {
 	const char *run_group; /* the one of `group` that was taken, if any */
 	const char *token;     /* by which a repeat of its submission is known */
 	const char *submit_host, *submit_folder;
+	const char *script_path; /* that was copied, and which no output may replace; or empty */
 	struct stream output, error;
 	const char *file_stem; /* of the default output files; a change of name leaves it alone */
 	enum join join;

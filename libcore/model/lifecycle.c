@@ -169,7 +169,8 @@ enum verdict dependency_verdict(const struct dependency *dependency, const struc
 		return kind == AFTER_ANY ? VERDICT_MET : VERDICT_NEVER;
 	if (dependency->count && (kind != AFTER_START || parent->started))
 		return verdict_by_count(dependency, &parent->array);
-	if (kind == AFTER_START && parent->started)
+	if (kind == AFTER_START &&
+	    (parent->started || (parent->reruns && parent->state == JOB_FINISHED)))
 		return VERDICT_MET;
 	if (parent->state != JOB_FINISHED)
 		return VERDICT_NOT_YET;

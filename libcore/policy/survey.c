@@ -222,15 +222,20 @@ static const struct wait *obstacle_of(struct surveyor *surveyor, const struct jo
 
 	if (!like || !credentials_equal(surveyor->shapes[place].credentials, credentials) ||
 	    !resources_same_shape(&like->resources, &job->resources)) {
-		static const struct wait never = { WAIT_NEVER_FITS };
 		const struct wait *obstacle = place_obstacle(&surveyor->placer, surveyor->arena,
 							     credentials, &job->resources);
 
 		list_each (counted, &surveyor->survey->census.policy->counted)
-			obstacle = counted_amount(&job->resources.counted, counted->name) >
-						   counted->count ?
-					   &never :
-					   obstacle;
+			if (counted_amount(&job->resources.counted, counted->name) >
+			    counted->count) {
+				struct wait *never = arena_alloc(surveyor->arena, 1, sizeof *never);
+
+				if (never)
+					*never = (struct wait){ WAIT_NEVER_FITS,
+								.available = counted->count,
+								.subject = counted->name };
+				obstacle = never;
+			}
 		surveyor->shapes[place].job = job;
 		surveyor->shapes[place].credentials = credentials;
 		surveyor->shapes[place].obstacle = obstacle;

@@ -161,9 +161,11 @@ static bool may_pry(const struct call *call, const struct job *job)
 void access_censor(const struct call *call, const struct job *job, struct job_detail *detail)
 {
 	detail->token = "";
-	if (!may_pry(call, job))
-		detail->variables = detail->arguments = detail->program = detail->script_arguments =
-			detail->notices = (struct text_list){ 0 };
+	if (may_pry(call, job))
+		return;
+	detail->script_path = "";
+	detail->variables = detail->arguments = detail->program = detail->script_arguments =
+		detail->notices = (struct text_list){ 0 };
 }
 
 void access_censor_note(const struct call *call, struct job *job)

@@ -43,9 +43,12 @@ static bool refuse_circle(struct txn *txn, const struct job *job, struct error *
 				  id->number);
 		else if (*first == id)
 			ok = job_find(txn, *id, &parent, &found, err);
+		/* An array that has begun may still wait, task by task. */
 		for (size_t k = 0;
-		     ok && found && parent.state == JOB_PENDING && k < parent.dependencies.n; k++)
-			if (parent.dependencies.at[k].kind <= AFTER_TASK)
+		     ok && found && job_unstarted(&parent) && k < parent.dependencies.n; k++)
+			if (parent.state == JOB_PENDING ?
+				    parent.dependencies.at[k].kind <= AFTER_TASK :
+				    parent.dependencies.at[k].kind == AFTER_TASK)
 				list_add(txn->arena, &ahead, &parent.dependencies.at[k]);
 	}
 	tdestroy(seen, keep_id);
@@ -72,7 +75,12 @@ static bool link_tasks(struct linker *linker, const struct job *parent,
 {
 	const struct indices *own = &linker->job->array.all, *other = &parent->array.all;
 
-	if (own->n != 1 || other->n != 1 || own->at->first != other->at->first ||
+	if (own->n > 1 || other->n > 1)
+		return fail(linker->err, ERROR_TASK_RANGES,
+			    "to wait task by task, it and job %" PRId64
+			    " must each have one range of tasks, like 1-9:2, and no list",
+			    parent->id.number);
+	if (!own->n || !other->n || own->at->first != other->at->first ||
 	    own->at->last >= other->at->last + other->at->step ||
 	    other->at->last >= own->at->last + own->at->step)
 		return fail(linker->err, ERROR_TASK_RANGES,
@@ -171,9 +179,14 @@ static bool add_dependency(struct linker *linker, const struct wanted_dependency
 					      .count = MAX(wanted->count, 0) });
 		return true;
 	}
-	bool is_id = job_reference_parse(txn->arena, wanted->job, &reference) &&
-		     reference.first == reference.last &&
-		     job_reference_is_for(&reference, linker->call->reply.server);
+	bool is_ours = job_reference_parse(txn->arena, wanted->job, &reference) &&
+		       job_reference_is_for(&reference, linker->call->reply.server),
+	     is_id = is_ours && reference.first == reference.last;
+	if (is_ours && !is_id && !wanted->is_loose)
+		return fail(linker->err, ERROR_VALUE,
+			    "the dependency %s takes no range of tasks like %.80s; name each task, "
+			    "or the whole array",
+			    dependency_names[wanted->kind], wanted->job);
 	if (is_id && !job_find(txn, (struct job_id){ reference.number, reference.first }, &other,
 			       &found, linker->err))
 		return false;

@@ -4,6 +4,7 @@
 #include "libcore/model/notices.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
+#include "libcore/service/sharing.h"
 #include "spool/change.h"
 #include "spool/depend.h"
 #include "spool/jobs.h"
@@ -220,7 +221,9 @@ static bool alter_job(struct txn *txn, struct call *call, struct job *job, struc
 	if (!detail_load(txn, job->id.number, &detail, err))
 		return false;
 	size_t old_notices = detail.notices.n;
-	if (!amend_job(txn, call, job, &detail, err))
+	bool may_drop_parents = job->dependencies.n && wanted->given & GIVEN_DEPENDENCIES;
+	if (!amend_job(txn, call, job, &detail, err) ||
+	    (may_drop_parents && !sharing_keep(txn, call, job, err)))
 		return false;
 	for (size_t i = old_notices; i < detail.notices.n; i++)
 		notice_add(call->arena, &call->reply.warnings, "%s", detail.notices.at[i]);

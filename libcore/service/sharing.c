@@ -5,6 +5,7 @@
 #include "libcore/base/units.h"
 #include "spool/catalog.h"
 #include "spool/jobs.h"
+#include "spool/papers.h"
 
 #define WRITTEN 1 /* the lowest bit; the others are of the path */
 
@@ -38,11 +39,15 @@ static bool awaits_end(const struct dependency *dependency)
 struct ancestry {
 	struct namemap seen; /* by number */
 	struct job_id_list found;
-	size_t followed; /* of those */
+	size_t followed;	   /* of those */
+	int64_t number;		   /* of the job whose ancestry it is */
+	const struct job *altered; /* counts in place of its record; or NULL */
 };
 
 static void add_parents(struct arena *arena, struct ancestry *ancestry, const struct job *job)
 {
+	if (ancestry->altered && ancestry->altered->id.number == job->id.number)
+		job = ancestry->altered;
 	list_each (dependency, &job->dependencies) {
 		const char *number = format_integer(arena, dependency->on.number);
 
@@ -81,6 +86,8 @@ static bool refuse_clash(struct txn *txn, struct ancestry *ancestry, const struc
 	if (!catalog_users_of(txn, key, &users, err))
 		return false;
 	list_each (id, &users) {
+		if (id->number >= ancestry->number)
+			break;
 		if (!is_ancestor(txn, ancestry, *id, &is_awaited, err))
 			return false;
 		if (is_awaited)
@@ -97,11 +104,25 @@ static bool refuse_clash(struct txn *txn, struct ancestry *ancestry, const struc
 	return true;
 }
 
+static bool refuse_clashes(struct txn *txn, const struct job *job, const struct job *altered,
+			   const struct file_use_list *uses, struct error *err)
+{
+	struct ancestry ancestry = { .number = job->id.number, .altered = altered };
+
+	if (uses->n)
+		add_parents(txn->arena, &ancestry, job);
+	list_each (use, uses)
+		if (!refuse_clash(txn, &ancestry, use, use->key | WRITTEN, err) ||
+		    (use->key & WRITTEN &&
+		     !refuse_clash(txn, &ancestry, use, use->key & ~WRITTEN, err)))
+			return false;
+	return true;
+}
+
 bool sharing_admit(struct txn *txn, const struct submission *wanted, struct job *job,
 		   struct error *err)
 {
 	struct file_use_list uses = { 0 };
-	struct ancestry ancestry = { 0 };
 	struct text_list only_read = { 0 };
 
 	if (wanted->reads.n > NAMED_FILE_LIMIT || wanted->writes.n > NAMED_FILE_LIMIT)
@@ -116,13 +137,44 @@ bool sharing_admit(struct txn *txn, const struct submission *wanted, struct job 
 	add_uses(txn->arena, &wanted->writes, WRITTEN, &uses);
 	list_each (use, &uses)
 		list_add(txn->arena, &job->files, use->key);
-	if (!uses.n)
-		return true;
-	add_parents(txn->arena, &ancestry, job);
-	list_each (use, &uses)
-		if (!refuse_clash(txn, &ancestry, use, use->key | WRITTEN, err) ||
-		    (use->key & WRITTEN &&
-		     !refuse_clash(txn, &ancestry, use, use->key & ~WRITTEN, err)))
+	return refuse_clashes(txn, job, NULL, &uses, err);
+}
+
+static bool check_again(struct txn *txn, const struct job *job, const struct job *altered,
+			struct error *err)
+{
+	struct file_use_list uses = { 0 };
+	const char *words =
+		job->files.n ? arena_printf(txn->arena, "a file of job %" PRId64, job->id.number) :
+			       "";
+
+	list_each (key, &job->files)
+		list_add(txn->arena, &uses, (struct file_use){ *key, words });
+	return refuse_clashes(txn, job, altered, &uses, err);
+}
+
+bool sharing_keep(struct txn *txn, const struct call *call, const struct job *altered,
+		  struct error *err)
+{
+	struct job_id_list behind = { 0 };
+	struct namemap seen = { 0 };
+	struct job job;
+	bool found;
+
+	list_add(txn->arena, &behind, altered->id);
+	for (size_t i = 0; i < behind.n; i++) {
+		const struct job_id id = behind.at[i];
+		const char *number = format_integer(txn->arena, id.number);
+
+		if (namemap_get(&seen, number))
+			continue;
+		namemap_put(txn->arena, &seen, number, &seen);
+		if (!arena_check(txn->arena, err) || !call_check_time(call, err) ||
+		    !job_find(txn, id, &job, &found, err) ||
+		    (found && job.state == JOB_PENDING &&
+		     (!check_again(txn, &job, altered, err) ||
+		      !successors_of(txn, id.number, &behind, err))))
 			return false;
-	return true;
+	}
+	return arena_check(txn->arena, err);
 }

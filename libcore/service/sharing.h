@@ -5,11 +5,14 @@
 #ifndef TICKQ_SERVICE_SHARING_H
 #define TICKQ_SERVICE_SHARING_H
 
-#include "libcore/model/request.h"
-#include "spool/spool.h"
+#include "libcore/service/call.h"
 
 /* For a new job whose dependencies are set. Fills in its `files`. */
 MUST_CHECK bool sharing_admit(struct txn *txn, const struct submission *wanted, struct job *job,
 			      struct error *err);
+
+/* For a job whose dependencies have changed, before it is stored; also for those behind it. */
+MUST_CHECK bool sharing_keep(struct txn *txn, const struct call *call, const struct job *altered,
+			     struct error *err);
 
 #endif

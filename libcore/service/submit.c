@@ -1,5 +1,6 @@
 /* The requests that make a job, or say what would come of one. */
 #include "libcore/base/text.h"
+#include "libcore/model/notices.h"
 #include "libcore/service/access.h"
 #include "libcore/service/amend.h"
 #include "libcore/service/sharing.h"
@@ -36,7 +37,7 @@ static bool check_sizes(const struct submission *wanted, struct error *err)
 	const struct job_detail *detail = &wanted->detail;
 
 	if (!*wanted->name || strlen(detail->submit_host) > TEXT_LIMIT ||
-	    strlen(detail->submit_folder) > TEXT_LIMIT)
+	    strlen(detail->submit_folder) > TEXT_LIMIT || strlen(detail->script_path) > TEXT_LIMIT)
 		return fail(err, ERROR_VALUE,
 			    "the job has no name, or the path of its folder is over %d bytes",
 			    TEXT_LIMIT);
@@ -89,8 +90,13 @@ bool amend_draft(struct txn *txn, const struct call *call, struct job *job,
 	detail->umask = 077;
 	detail->notices = (struct text_list){ 0 };
 	detail->traits = (struct text_list){ 0 };
-	return access_check_submitter(call, err) && check_sizes(wanted, err) &&
-	       amend_job(txn, call, job, detail, err) && sharing_admit(txn, wanted, job, err);
+	if (!access_check_submitter(call, err) || !check_sizes(wanted, err) ||
+	    !amend_job(txn, call, job, detail, err))
+		return false;
+	if (job->renewals && !job->resources.walltime)
+		notice_add(txn->arena, &detail->notices,
+			   "it is renewed only when its walltime ends, and has none");
+	return sharing_admit(txn, wanted, job, err);
 }
 
 static bool add_funds(struct txn *txn, struct call *call, const struct job *job, struct error *err)

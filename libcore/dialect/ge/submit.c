@@ -8,6 +8,7 @@
 #include "libcore/dialect/ge/asked.h"
 #include "libcore/dialect/ge/launch.h"
 #include "libcore/dialect/ge/traits.h"
+#include "libcore/dialect/pbs/files.h"
 #include "libcore/dialect/pbs/submit.h"
 
 #include <errno.h>
@@ -142,20 +143,23 @@ static bool settle_new_job(struct ge_settings *settings, const struct ge_command
 	return settle_options(settings, err);
 }
 
+static bool check_start_folder(const char *folder, struct error *err)
+{
+	return !*folder || strpbrk(folder, "~$") || is_folder(folder) ||
+	       fail(err, ERROR_NO_FOLDER,
+		    "the folder %s, in which the job would start, does not exist; make it with "
+		    "mkdir -p",
+		    folder);
+}
+
 /* A job that waits for another may count on it to make its folders and its input. */
 static bool check_files(struct ge_settings *settings, const char *script, struct error *err)
 {
 	struct pbs_settings *common = &settings->common;
 	const struct submission *submission = &common->submission;
-	const struct job_detail *detail = &submission->detail;
-	const char *folder = detail->start_folder;
-	bool ok = !*folder || strpbrk(folder, "~$") || is_folder(folder) ||
-		  fail(err, ERROR_NO_FOLDER,
-		       "the folder %s, in which the job would start, does not exist; make it with "
-		       "mkdir -p",
-		       folder);
 
-	if (ok && pbs_check_files(common, script, err))
+	if (check_start_folder(submission->detail.start_folder, err) &&
+	    pbs_check_files(common, script, err))
 		return true;
 	if (!submission->dependencies.n || err->kind != ERROR_NO_FOLDER)
 		return false;
@@ -435,5 +439,7 @@ bool ge_prepare_alteration(struct ge_settings *settings, const struct ge_command
 	detail->arguments = line->words;
 	detail->arguments.n -= line->arguments.operands.words.n;
 	ge_mark_folders(common->arena, view, detail);
-	return true;
+	return (job_awaited(view->job) || common->submission.dependencies.n ||
+		check_start_folder(detail->start_folder, err)) &&
+	       pbs_spare_script(common, view, err);
 }

@@ -20,11 +20,9 @@ MUST_CHECK bool pbs_prepare_alteration(struct pbs_settings *settings,
 				       const struct text_list *arguments,
 				       const struct operands *operands, struct error *err);
 
-/* The steps that Grid Engine's qsub shares. `script` is the path of that file, or NULL. */
+/* The steps that Grid Engine's qsub shares. */
 MUST_CHECK bool pbs_apply_directives(struct pbs_settings *settings, const char *file,
 				     const char *prefix, struct error *err);
 void pbs_add_variables(struct pbs_settings *settings);
-MUST_CHECK bool pbs_check_files(struct pbs_settings *settings, const char *script,
-				struct error *err);
 
 #endif

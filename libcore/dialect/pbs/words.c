@@ -106,7 +106,9 @@ static const char *status_sentence(struct arena *arena, const struct job_view *v
 		return arena_printf(arena, "Not Running: %s",
 				    explain_wait(arena, job, view->server, reply->now));
 	if (!job->started)
-		return arena_printf(arena, "Job never ran: %s", explain_ending(arena, job));
+		return arena_printf(arena, "Job %s: %s",
+				    job->reruns ? "did not run again" : "never ran",
+				    explain_ending(arena, job));
 
 	const char *run = run_sentence(arena, job);
 	if (job->state == JOB_FINISHED && job_succeeded(job))

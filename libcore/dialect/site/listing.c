@@ -69,6 +69,8 @@ static const char *pass_word(const struct job *job)
 	case WAIT_RESERVED:
 	case WAIT_OWN_RESERVATION:
 		return "reserved";
+	case WAIT_TASK_LIMIT:
+		return "array";
 	case WAIT_NEVER_FITS:
 		return "error";
 	case WAIT_UNSEEN:
