@@ -5,6 +5,9 @@ load helpers
 load scenes
 load fixtures/answers
 
+# Where the fixtures were made. A node with runs under way keeps its state folder, and so makes it.
+FIRST_SITE=/tmp/tickq-fixture
+
 setup() {
 	setup_instance
 	[ "$(getconf LONG_BIT) $(printf '\1\0' | od -An -td2 | xargs)" = '64 1' ] ||
@@ -12,6 +15,14 @@ setup() {
 	pretend "${FIXTURE_NAMES[@]}" "PRETEND_AHEAD=$((FIXTURE_NOW - EPOCHSECONDS))"
 	stand_in_for_ssh "$HOME"
 	PATH=$HOME:$PATH
+	[ -e "$FIRST_SITE" ] || made_site=$FIRST_SITE
+}
+
+teardown() {
+	local status=0
+	teardown_instance || status=$?
+	rm -rf "${made_site-}"
+	return "$status"
 }
 
 # with_each_fixture FUNCTION: calls it with the fixture's folder, in an instance that is a copy.
@@ -21,7 +32,7 @@ with_each_fixture() {
 		TICKQ_HOME=$(mktemp -d "$BATS_TEST_TMPDIR/instance.XXXXXX")
 		mkdir -m 700 "$TICKQ_HOME/spool"
 		tar -xzf "$fixture/spool.tar.gz" -C "$TICKQ_HOME" --no-same-owner
-		sed "s,/tmp/tickq-fixture/second,$TICKQ_HOME/second," "$fixture/tickq.conf" >"$TICKQ_HOME/tickq.conf"
+		sed "s,$FIRST_SITE/second,$TICKQ_HOME/second," "$fixture/tickq.conf" >"$TICKQ_HOME/tickq.conf"
 		"$1" "$fixture"
 	done
 }
