@@ -42,13 +42,14 @@ static bool prepare(struct cli *cli, void *settings, struct error *err)
 }
 
 /* A name that is wrong is left for the alteration to report. */
-static bool spare_scripts(struct cli *cli, const struct pbs_settings *settings,
-			  const struct text_list *names, struct error *err)
+static bool check_each_job(struct cli *cli, const struct pbs_settings *settings,
+			   const struct text_list *names, struct error *err)
 {
 	const struct job_detail *given = &settings->submission.detail;
 	struct reply found;
 
-	if (!*given->output.path && !*given->error.path && !*given->keep)
+	if (!*given->output.path && !*given->error.path && !*given->keep &&
+	    !*settings->submission.name)
 		return true;
 	list_each (name, names) {
 		const struct request request = { REQUEST_LIST, .names = { name, 1, 1 },
@@ -56,7 +57,7 @@ static bool spare_scripts(struct cli *cli, const struct pbs_settings *settings,
 
 		if (!cli->asker.ask_quietly(&cli->asker, &cli->arena, &request, &found, err) ||
 		    (found.jobs.n && found.details.n &&
-		     !pbs_spare_script(
+		     !pbs_check_altered(
 			     settings,
 			     &(struct job_view){ found.jobs.at, found.details.at, found.server },
 			     err)))
@@ -74,7 +75,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 	if (!pbs_prepare_alteration(&settings->common, &cli->arguments, &cli->operands, err) ||
 	    !torque_name_tasks(&cli->arena, &cli->operands.words, settings->tasks, &request.names,
 			       err) ||
-	    !spare_scripts(cli, &settings->common, &request.names, err))
+	    !check_each_job(cli, &settings->common, &request.names, err))
 		return false;
 	request.submission = settings->common.submission;
 	return cli_call(cli, &request, &reply, err);

@@ -147,8 +147,10 @@ bool ledger_allocate(struct txn *txn, struct error *err)
 
 		if (!entry.amount)
 			continue;
-		entry.why = arena_printf(txn->arena, "the project's points are set to %s",
-					 points_format(txn->arena, project->points));
+		entry.why = arena_printf(
+			txn->arena, "the project's points are %s%s",
+			project->has_points ? "set to " : "no longer set",
+			project->has_points ? points_format(txn->arena, project->points) : "");
 		if (!ledger_post(txn, &entry, err))
 			return false;
 	}

@@ -90,7 +90,7 @@ node_sizes() {
 		node "localhost" { cores = 8  memory = "32gb"  gpus = 2 }
 		node localhost { cores = 8 memory = 32 GB gpus = 2 }
 		kill_delay = 1 node localhost { memory = 32 GiB, cores = 8 gpus = 2 } managers = a managers += {b}
-		keep_history = 24 h\nweight_wait = 1,500.5\nnode localhost { cores = 8// x\nmemory = 32,768 MB gpus = 2/**/ }
+		keep_history = 24 h\nweight_wait = 1,500.5\nqueue q { priority = -1,000 }\nnode localhost { cores = 8// x\nmemory = 32,768 MB gpus = 2/**/ }
 		node localhost{cores=8 memory=32G gpus=2}
 		node 'localhost' { cores = "8", memory = '32 GB', gpus = 2, }
 		node "localhost"\n{\n\tcores = 8;\n\tmemory = 32GiB;\n\tgpus = 2;\n};

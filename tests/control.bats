@@ -329,6 +329,10 @@ got_signals() { [ "$(paste -sd ' ' "signals.$1" 2>/dev/null)" = "$2" ]; }
 	done
 	run -1 qalter -wd "$PWD/missing" 2
 	assert_contains "$output" 'in which the job would start, does not exist'
+	run -1 qalter -cwd -o missing/out 2
+	assert_contains "$output" 'make it with mkdir -p'
+	qsub -h -cwd -N other -o '$JOB_NAME' job.sh
+	assert_refused 1 'would overwrite its script' qalter -N job.sh 5
 	assert_refused 153 'Unknown Job Id 9' qalter -o job.sh 9
 	qalter -o other 1 2
 }

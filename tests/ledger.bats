@@ -48,7 +48,11 @@ assert_balanced() {
 	qadm points grant p 1001 --why slip
 	qadm points revoke p 1001 --why undo
 	refuses 'qsub -h -- true' 159 'has run out of points'
+	dear_site 'project "p" { points = 5 }'
+	sched
 	dear_site 'project "p" { points = unlimited }'
+	sched
+	assert_equal "$(ledger .why | jq -r last)" "the project's points are no longer set"
 	qsub -h -- true
 	assert_equal "$(points_left)" null
 	refuses 'qadm points grant p 5000 --why x' 166 'points = unlimited'

@@ -111,12 +111,13 @@ static size_t unit_length(const char *at)
 /* Closes up a value like 50,000 or 8 GB, which libconfuse would take for two words. */
 static bool copy_number(struct scanner *scanner)
 {
-	size_t digits = strspn(scanner->at, DIGITS);
-	const char *end = scanner->at + digits;
+	const char *first = scanner->at + (*scanner->at == '-');
+	size_t digits = strspn(first, DIGITS);
+	const char *end = first + digits;
 
 	if (!digits || !scanner->after_equals)
 		return false;
-	while (digits <= 3 && *scanner->at != '0' && *end == ',' && strspn(end + 1, DIGITS) == 3)
+	while (digits <= 3 && *first != '0' && *end == ',' && strspn(end + 1, DIGITS) == 3)
 		end += 4;
 	end += strspn(end, DIGITS ".");
 	const char *unit = end + strspn(end, BLANKS);

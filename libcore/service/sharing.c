@@ -140,28 +140,75 @@ bool sharing_admit(struct txn *txn, const struct submission *wanted, struct job 
 	return refuse_clashes(txn, job, NULL, &uses, err);
 }
 
-static bool check_again(struct txn *txn, const struct job *job, const struct job *altered,
-			struct error *err)
+static bool find_ancestors(struct txn *txn, const struct job *job, struct ancestry *all,
+			   struct error *err)
 {
+	bool never;
+
+	add_parents(txn->arena, all, job);
+	return is_ancestor(txn, all, (struct job_id){ 0, NO_INDEX }, &never, err);
+}
+
+static const char *file_name(struct arena *arena, int64_t key)
+{
+	return format_integer(arena, key | WRITTEN);
+}
+
+/* Those of the jobs that it had to wait for, and no longer has to. */
+static bool find_freed_files(struct txn *txn, const struct job *altered, struct namemap *freed,
+			     bool *any, struct error *err)
+{
+	struct ancestry before = { 0 }, after = { 0 };
+	struct job job;
+	bool found;
+
+	if (!job_find(txn, altered->id, &job, &found, err) ||
+	    (found && !find_ancestors(txn, &job, &before, err)) ||
+	    !find_ancestors(txn, altered, &after, err))
+		return false;
+	list_each (id, &before.found) {
+		if (namemap_get(&after.seen, format_integer(txn->arena, id->number)))
+			continue;
+		if (!job_find(txn, *id, &job, &found, err))
+			return false;
+		for (size_t i = 0; found && i < job.files.n; i++, *any = true)
+			if (!namemap_get(freed, file_name(txn->arena, job.files.at[i])))
+				namemap_put(txn->arena, freed,
+					    file_name(txn->arena, job.files.at[i]), freed);
+	}
+	return arena_check(txn->arena, err);
+}
+
+/* In memory of its own, as each of a long chain may have to look at all before it. */
+static bool check_again(struct txn *txn, const struct job *job, const struct job *altered,
+			const struct namemap *freed, struct error *err)
+{
+	struct arena scratch = { 0 }, *lasting = txn->arena;
+	const char *words = arena_printf(&scratch, "a file of job %" PRId64, job->id.number);
 	struct file_use_list uses = { 0 };
-	const char *words =
-		job->files.n ? arena_printf(txn->arena, "a file of job %" PRId64, job->id.number) :
-			       "";
 
 	list_each (key, &job->files)
-		list_add(txn->arena, &uses, (struct file_use){ *key, words });
-	return refuse_clashes(txn, job, altered, &uses, err);
+		if (namemap_get(freed, file_name(&scratch, *key)))
+			list_add(&scratch, &uses, (struct file_use){ *key, words });
+	txn->arena = &scratch;
+	bool ok = refuse_clashes(txn, job, altered, &uses, err) && arena_check(&scratch, err);
+	txn->arena = lasting;
+	arena_free(&scratch);
+	return ok;
 }
 
 bool sharing_keep(struct txn *txn, const struct call *call, const struct job *altered,
 		  struct error *err)
 {
 	struct job_id_list behind = { 0 };
-	struct namemap seen = { 0 };
+	struct namemap seen = { 0 }, freed = { 0 };
 	struct job job;
-	bool found;
+	bool found, any = false;
 
-	list_add(txn->arena, &behind, altered->id);
+	if (!find_freed_files(txn, altered, &freed, &any, err))
+		return false;
+	if (any)
+		list_add(txn->arena, &behind, altered->id);
 	for (size_t i = 0; i < behind.n; i++) {
 		const struct job_id id = behind.at[i];
 		const char *number = format_integer(txn->arena, id.number);
@@ -172,7 +219,7 @@ bool sharing_keep(struct txn *txn, const struct call *call, const struct job *al
 		if (!arena_check(txn->arena, err) || !call_check_time(call, err) ||
 		    !job_find(txn, id, &job, &found, err) ||
 		    (found && job.state == JOB_PENDING &&
-		     (!check_again(txn, &job, altered, err) ||
+		     (!check_again(txn, &job, altered, &freed, err) ||
 		      !successors_of(txn, id.number, &behind, err))))
 			return false;
 	}

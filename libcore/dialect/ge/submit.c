@@ -441,5 +441,5 @@ bool ge_prepare_alteration(struct ge_settings *settings, const struct ge_command
 	ge_mark_folders(common->arena, view, detail);
 	return (job_awaited(view->job) || common->submission.dependencies.n ||
 		check_start_folder(detail->start_folder, err)) &&
-	       pbs_spare_script(common, view, err);
+	       pbs_check_altered(common, view, err);
 }

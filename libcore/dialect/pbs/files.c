@@ -152,8 +152,8 @@ static struct stream laid_over(struct stream old, struct stream given)
 	return (struct stream){ text_or(given.path, old.path), text_or(given.base, old.base) };
 }
 
-bool pbs_spare_script(const struct pbs_settings *settings, const struct job_view *view,
-		      struct error *err)
+bool pbs_check_altered(const struct pbs_settings *settings, const struct job_view *view,
+		       struct error *err)
 {
 	const struct job_detail *given = &settings->submission.detail;
 	struct job_detail detail = *view->detail;
@@ -165,8 +165,18 @@ bool pbs_spare_script(const struct pbs_settings *settings, const struct job_view
 	detail.error = laid_over(detail.error, given->error);
 	detail.start_folder = text_or(given->start_folder, detail.start_folder);
 	detail.keep = text_or(given->keep, detail.keep);
-	return spare_script(detail.script_path,
-			    pbs_stream_path(settings->arena, &altered, STREAM_OUTPUT), err) &&
-	       spare_script(detail.script_path,
-			    pbs_stream_path(settings->arena, &altered, STREAM_ERROR), err);
+	/* A job that waits for another may count on it to make its folders. */
+	bool waits = job_awaited(&job) || settings->submission.dependencies.n;
+	for (enum stream_kind kind = STREAM_OUTPUT; kind <= STREAM_ERROR; kind++) {
+		const char *written =
+				   kind == STREAM_OUTPUT ? given->output.path : given->error.path,
+			   *path = pbs_stream_path(settings->arena, &altered, kind);
+		bool is_known = *written && !strpbrk(written, "$^") && *path == '/' && !waits;
+
+		if (!spare_script(detail.script_path, path, err) ||
+		    (is_known && !check_writable(kind == STREAM_OUTPUT ? "output" : "error",
+						 path_folder(settings->arena, path), path, err)))
+			return false;
+	}
+	return true;
 }

@@ -14,7 +14,7 @@ MUST_CHECK bool pbs_check_files(struct pbs_settings *settings, const char *scrip
 
 /* For an alteration: the paths that it gives, and then what it would make of each job. */
 MUST_CHECK bool pbs_check_new_streams(struct pbs_settings *settings, struct error *err);
-MUST_CHECK bool pbs_spare_script(const struct pbs_settings *settings, const struct job_view *view,
-				 struct error *err);
+MUST_CHECK bool pbs_check_altered(const struct pbs_settings *settings, const struct job_view *view,
+				  struct error *err);
 
 #endif
