@@ -62,6 +62,26 @@ running_names() { qstat -f -F json | jq -r '.Jobs[] | select(.job_state == "R").
 	wait_at_gate second
 }
 
+@test "a single pass that is still getting its seat hears that a sched is to stay" {
+	local_node 'cores = 2' 'login_shell = false'
+	qstat
+	python3 -c 'import fcntl, os, sys, time
+seat = open(sys.argv[1], "a")
+fcntl.lockf(seat, fcntl.LOCK_EX)
+open("taken", "w").close()
+while os.path.exists("taken"): time.sleep(0.01)' "$TICKQ_HOME/spool/sched.lock" 3>&- &
+	wait_until test -e taken
+	sched 3>&- &
+	single=$!
+	wants_seat() { readlink "/proc/$single/fd/"* | grep -q sched.lock; }
+	wait_until wants_seat
+	submit_gated first
+	rm taken
+	wait "$single"
+	open_gate first
+	assert_ends 1 0
+}
+
 @test "a sched that is stopped is replaced" {
 	by_hand 'cores = 1'
 	sched --linger 600 3>&- &

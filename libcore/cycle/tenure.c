@@ -103,7 +103,9 @@ bool tenure_begin(struct tenure *tenure, struct cycle *cycle, unsigned char ring
 	*tenure = (struct tenure){ .seat = -1,
 				   .bell = -1,
 				   .seat_path = seat_path(cycle->arena, folder) };
-	if (!seat_open(cycle->arena, folder, &tenure->seat, err) ||
+	/* The bell comes first, or a ring that asks the holder to stay could be lost. */
+	if (!bell_listen(seat_bell(cycle->arena, folder), &tenure->bell, err) ||
+	    !seat_open(cycle->arena, folder, &tenure->seat, err) ||
 	    !inherit_seat(tenure->seat, err))
 		return false;
 	tenure->seated = may_sit && lock_try(tenure->seat);
@@ -121,7 +123,7 @@ bool tenure_begin(struct tenure *tenure, struct cycle *cycle, unsigned char ring
 		.last_pass = seat_read(&cycle->scratch, tenure->seat).last_pass,
 	};
 	write_note(tenure, cycle, false);
-	return bell_listen(seat_bell(cycle->arena, folder), &tenure->bell, err);
+	return true;
 }
 
 void tenure_note_pass(struct tenure *tenure, struct cycle *cycle, int64_t began_ns)
