@@ -1,9 +1,13 @@
 #include "cmd/ge/qalter.h"
+#include "libcore/base/namemap.h"
+#include "libcore/base/text.h"
 #include "libcore/base/units.h"
 #include "libcore/dialect/ge/arguments.h"
 #include "libcore/dialect/pbs/files.h"
 #include "libcore/dialect/pbs/submit.h"
 #include "libcore/dialect/torque/selection.h"
+
+#define JOBS_AT_ONCE 32 /* with the largest environments, they still fit in one reply */
 
 struct settings {
 	struct pbs_settings common; /* first, as the options of PBS are given the whole */
@@ -42,27 +46,51 @@ static bool prepare(struct cli *cli, void *settings, struct error *err)
 }
 
 /* A name that is wrong is left for the alteration to report. */
+static bool check_jobs(struct cli *cli, const struct pbs_settings *settings, struct text_list names,
+		       struct error *err)
+{
+	const struct request request = { REQUEST_LIST, .names = names, .details = true };
+	struct arena scratch = { 0 };
+	struct pbs_settings own = *settings;
+	struct reply found;
+	bool ok = cli->asker.ask_quietly(&cli->asker, &scratch, &request, &found, err);
+
+	own.arena = &scratch;
+	for (size_t i = 0; ok && i < MIN(found.jobs.n, found.details.n); i++)
+		ok = pbs_check_altered(
+			&own,
+			&(struct job_view){ &found.jobs.at[i], &found.details.at[i], found.server },
+			err);
+	ok = ok && arena_check(&scratch, err);
+	arena_free(&scratch);
+	return ok;
+}
+
+/* Once for each job, however often it or its tasks are named. */
 static bool check_each_job(struct cli *cli, const struct pbs_settings *settings,
 			   const struct text_list *names, struct error *err)
 {
 	const struct job_detail *given = &settings->submission.detail;
-	struct reply found;
+	struct text_list numbers = { 0 };
+	struct namemap seen = { 0 };
 
 	if (!*given->output.path && !*given->error.path && !*given->keep &&
 	    !*settings->submission.name)
 		return true;
 	list_each (name, names) {
-		const struct request request = { REQUEST_LIST, .names = { name, 1, 1 },
-						 .details = true };
+		const char *number = arena_text(&cli->arena, *name, strspn(*name, DIGITS));
 
-		if (!cli->asker.ask_quietly(&cli->asker, &cli->arena, &request, &found, err) ||
-		    (found.jobs.n && found.details.n &&
-		     !pbs_check_altered(
-			     settings,
-			     &(struct job_view){ found.jobs.at, found.details.at, found.server },
-			     err)))
-			return false;
+		if (namemap_get(&seen, number))
+			continue;
+		namemap_put(&cli->arena, &seen, number, &seen);
+		list_add(&cli->arena, &numbers, number);
 	}
+	for (size_t i = 0; i < numbers.n; i += JOBS_AT_ONCE)
+		if (!check_jobs(
+			    cli, settings,
+			    (struct text_list){ numbers.at + i, MIN(numbers.n - i, JOBS_AT_ONCE) },
+			    err))
+			return false;
 	return true;
 }
 

@@ -322,7 +322,7 @@ got_signals() { [ "$(paste -sd ' ' "signals.$1" 2>/dev/null)" = "$2" ]; }
 	qsub -h -cwd job.sh
 	qsub -h -wd /tmp -o job.sh job.sh
 	qsub -h -J 1-2 job.sh
-	for change in '-o job.sh 1' '-e link 1' '-o job.sh 2' '-cwd -e job.sh 2' '-cwd 3' '-o job.sh 4[]'; do
+	for change in '-o job.sh 1' '-e link 1' '-o job.sh 2' '-cwd -e job.sh 2' '-cwd 3' '-o job.sh 4[]' "-o job.sh $(seq -s ' ' 50 10 500) 3 1 1"; do
 		# shellcheck disable=SC2086 # several words
 		run -1 qalter $change
 		assert_contains "$output" 'would overwrite its script'

@@ -1,6 +1,7 @@
 #include "libcore/dialect/pbs/submit.h"
 
 #include "libcore/base/file.h"
+#include "libcore/base/namemap.h"
 #include "libcore/base/process.h"
 #include "libcore/base/text.h"
 #include "libcore/dialect/directives.h"
@@ -251,8 +252,12 @@ bool pbs_prepare_alteration(struct pbs_settings *settings, const struct text_lis
 		return fail(err, ERROR_USAGE, "say what to change, like -l walltime=2:00:00");
 	if (settings->block)
 		return fail(err, ERROR_USAGE, "-W block is for qsub only");
+	struct namemap jobs = { 0 };
+	list_each (word, &operands->words)
+		if (!namemap_get(&jobs, *word))
+			namemap_put(settings->arena, &jobs, *word, &jobs);
 	list_each (word, arguments)
-		if (!text_listed(&operands->words, *word))
+		if (!namemap_get(&jobs, *word))
 			list_add(settings->arena, &detail->arguments, *word);
 	pbs_add_variables(settings);
 	return pbs_resources_read(settings->arena, &settings->resources, &settings->submission,
