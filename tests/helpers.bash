@@ -20,7 +20,10 @@ setup_instance() {
 
 teardown_instance() {
 	cd / || return
-	wait_until end_own_processes
+	if ! wait_until end_own_processes; then
+		signal_own KILL tickq-shepherd
+		return 1
+	fi
 	compgen -G "$BATS_TEST_TMPDIR/sanitizer*" >/dev/null || return 0
 	# That line is no finding: the test killed a program while it was being searched for leaks.
 	! grep -hv '^==[0-9]*==Unable to get registers from thread [0-9]*\.$' "$BATS_TEST_TMPDIR"/sanitizer* >&2
@@ -50,14 +53,19 @@ signal_own() {
 	done
 }
 
-# A shepherd that is sent SIGTERM ends its job, and cleans up after it.
+# A shepherd that is sent SIGTERM ends its job, and cleans up after it. Only a stopped one gets
+# SIGCONT, which would cancel the stop that the search for leaks waits for, and hang that for good.
 end_own_processes() {
-	local pid name pids
+	local pid name state pids
 	pids=$(own_pids 'sched|tickq-agent|tickq-shepherd')
 	for pid in $pids; do
 		{
-			read -r name <"/proc/$pid/comm" &&
-				if [ "$name" = tickq-shepherd ]; then kill -TERM "$pid" && kill -CONT "$pid"; else kill -KILL "$pid"; fi
+			read -r _ name state _ <"/proc/$pid/stat" &&
+				case $name$state in
+				'(tickq-shepherd)T') kill -TERM "$pid" && kill -CONT "$pid" ;;
+				'(tickq-shepherd)'*) kill -TERM "$pid" ;;
+				*) kill -KILL "$pid" ;;
+				esac
 		} 2>/dev/null || :
 	done
 	[ -z "$pids" ]
