@@ -7,6 +7,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MOST_RANKS 16
@@ -34,6 +35,23 @@ static void meet(const char *path, int size)
 	close(fd);
 }
 
+/* In one write: MPICH takes the buffer off stdout, and other ranks' lines would cut into this one.
+ */
+static void print_hosts(char names[][NAME_SIZE], int count)
+{
+	static char line[MOST_RANKS * NAME_SIZE];
+	size_t length = 0;
+
+	for (int i = 0; i < count; i++) {
+		size_t size = strnlen(names[i], NAME_SIZE - 1);
+
+		memcpy(line + length, names[i], size);
+		length += size;
+		line[length++] = i + 1 < count ? ' ' : '\n';
+	}
+	require(write(STDOUT_FILENO, line, length) == (ssize_t)length, "output");
+}
+
 int main(int argc, char **argv)
 {
 	static char sent[MOST_RANKS][NAME_SIZE], received[MOST_RANKS][NAME_SIZE];
@@ -53,9 +71,9 @@ int main(int argc, char **argv)
 	meet(meeting, size);
 	MPI_Finalize();
 
-	for (int i = 0; rank == 0 && i < size; i++)
-		printf("%s%c", received[i], i + 1 < size ? ' ' : '\n');
-	require(fflush(stdout) == 0 && snprintf(number, sizeof number, "%d", rank) > 0, "output");
+	if (rank == 0)
+		print_hosts(received, size);
+	require(snprintf(number, sizeof number, "%d", rank) > 0, "rank");
 	if (argc > 1)
 		require(execl("/bin/sh", "sh", "-c", argv[1], number, NULL) == 0, "/bin/sh");
 	return 0;
