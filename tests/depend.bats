@@ -37,10 +37,11 @@ ran() { [ "$(sort -n "$1.runs" 2>/dev/null | xargs)" = "$2" ]; }
 	wait_at_gate running
 	submit true -h
 	assert_refused 168 'submit that one with -W depend=on:1' qsub -W depend=before:1 -- true
-	assert_refused 1 'would wait for itself' qsub -W depend=afterok:2,beforeok:2 -- true
+	assert_refused 166 'would wait for itself' qsub -W depend=afterok:2,beforeok:2 -- true
 	assert_equal "$(qselect | wc -l) $(attribute 2 depend)" '2 null'
 	submit true -W depend=afterok:2
-	assert_refused 1 'would wait for itself' qalter -W depend=afterok:2,before:2 3
+	assert_refused 166 'would wait for itself' qalter -N other -W depend=afterok:2,before:2 3
+	assert_equal "$(attribute 2 depend) $(attribute 3 Job_Name)" 'null STDIN'
 	assert_refused 2 'count of depend=on' qsub -W depend=on:0 -- true
 }
 

@@ -249,10 +249,9 @@ static bool amend_other(struct txn *txn, const struct job *job, const struct dep
 		if (dependency->kind == ON_COUNT && !dependency->met && named->kind != RUN_ONE)
 			dependency->met = !--dependency->count;
 	list_add(txn->arena, &other.dependencies, added);
-	/* The error is made one that undoes the whole request, as this job has been stored. */
 	if (!(other.dependencies.n <= DEPENDENCY_LIMIT || refuse_too_many(err)) ||
 	    !refuse_circle(txn, &other, err))
-		return fail(err, ERROR_SYSTEM, "%s", err->text);
+		return false;
 	return job_change(txn, &other, EVENT_ALTERED,
 			  arena_printf(txn->arena, "by job %s: %s", job_label(txn->arena, job, ""),
 				       dependency_format(txn->arena, &added, "")),

@@ -63,7 +63,7 @@ static bool visit_job(struct tour *tour, struct job *job, struct error *err)
 {
 	if (tour->visit(tour->txn, tour->call, job, err))
 		return true;
-	if (err->kind == ERROR_SYSTEM)
+	if (err->kind == ERROR_SYSTEM || tour->call->is_half_done)
 		return false;
 	call_add_failure(tour->call, job_label(tour->txn->arena, job, tour->call->reply.server),
 			 err);

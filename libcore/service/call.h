@@ -27,6 +27,7 @@ struct call {
 	struct reply reply;
 	struct arena *arena; /* the reply's */
 	bool writes, changed;
+	bool is_half_done; /* a visitor has failed after a change */
 	int64_t deadline; /* on the boot clock; 0 for none */
 	int64_t ranges_seen;
 	size_t text_kept; /* bytes, in a reply of history */
@@ -45,7 +46,8 @@ handler_fn handle_submit, handle_dry_run, handle_change, handle_list, handle_awa
 
 /*
  * Calls `visit` for each job or task that a name of the request stands for. An error of its own
- * that is not ERROR_SYSTEM becomes a failure for that job, so it must come before any change.
+ * that is not ERROR_SYSTEM becomes a failure for that job, so it must come before any change; or
+ * else the visitor sets `is_half_done`, and the whole request is undone.
  */
 typedef bool visitor_fn(struct txn *txn, struct call *call, struct job *job, struct error *err);
 MUST_CHECK bool call_visit_named(struct txn *txn, struct call *call, visitor_fn *visit,

@@ -229,9 +229,12 @@ static bool alter_job(struct txn *txn, struct call *call, struct job *job, struc
 		notice_add(call->arena, &call->reply.warnings, "%s", detail.notices.at[i]);
 	if (detail.points_notice)
 		notice_add(call->arena, &call->reply.warnings, "%s", detail.points_notice);
-	return detail_store(txn, job->id.number, &detail, err) &&
-	       job_change(txn, job, EVENT_ALTERED, how, err) && amend_others(txn, call, job, err) &&
-	       job_settle(txn, job, err) && for_live_tasks(txn, call, job, alter_task, err);
+	if (!detail_store(txn, job->id.number, &detail, err) ||
+	    !job_change(txn, job, EVENT_ALTERED, how, err))
+		return false;
+	call->is_half_done = !amend_others(txn, call, job, err);
+	return !call->is_half_done && job_settle(txn, job, err) &&
+	       for_live_tasks(txn, call, job, alter_task, err);
 }
 
 /* The array keeps these holds, so that a held task costs no record and no place under its limit. */

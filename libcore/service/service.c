@@ -95,7 +95,7 @@ static bool transact(struct txn *txn, void *context, struct error *err)
 	call->reply = (struct reply){ .server = spool_identity(txn->spool)->server,
 				      .now = txn->now,
 				      .now_ms = txn->now_ms };
-	call->changed = false;
+	call->changed = call->is_half_done = false;
 	if (call->writes && !call->is_manager)
 		call->deadline = clock_boot_ms() + WRITE_PATIENCE_S * SECOND_MS;
 	txn->policy = &call->config.policy;
