@@ -288,6 +288,26 @@ large() {
 	holds "yes '1 0 0 1 1 -1 -1 1 1'|head -n \$n >log && qsim --to 0 --export log" 20000000 50000000 1 20000000
 }
 
+# accounting N: so many bytes of process accounting, in which each process took a hundredth of a second.
+accounting() {
+	python3 - "$1" <<-'END'
+		import os, struct, sys
+		record = struct.Struct("=BBH6If8H16s")
+		version = 3 if sys.byteorder == "little" else 0x83
+		for i in range(int(sys.argv[1]) // record.size):
+		    sys.stdout.buffer.write(record.pack(0, version, 0, 0, os.getuid(), 0, 4000000 + i % 100000, 1,
+		        1700000000 + i, 100.0, 1, 0, 0, 0, 0, 0, 0, 0, b"ls"))
+	END
+}
+
+@test "large: process accounting at its limit" {
+	large
+	quiet_site 'default_project = "p"' 'project "p" { points = 200000 }' 'front_end_points = 3600'
+	accounting $((1024 * MB)) >pacct
+	taken 'qadm points import pacct' 0
+	assert_contains "$(<"$BATS_TEST_TMPDIR/said")" '46:36:12 of CPU time in pacct'
+}
+
 # grown N COMMAND...: it is run once the history has so many jobs, all like the first.
 grown() {
 	local count
