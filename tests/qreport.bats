@@ -131,6 +131,15 @@ at() { (pretend "PRETEND_AHEAD=$(($1 - EPOCHSECONDS))" && "${@:2}" 3>&-); }
 	assert_equal "$(qreport --json --history run | jq -c '[.runs[] | .run, .summary.jobs]')" '["history",3,"easy",3]'
 }
 
+@test "a real job's effective wait leaves out the run that it lost" {
+	local_node 'cores = 1' 'login_shell = false'
+	submit '[ -e ran ] || { sleep 2; touch ran; sleep 600; }'
+	wait_until test -e ran
+	qrerun 1
+	wait_for_end 1
+	assert_equal "$(figures '.summary | .jobs, .mean_wait - .mean_effective_wait >= 2')" '1 true'
+}
+
 @test "sched takes snapshots, and job records stand in for those that it misses" {
 	quiet_site
 	first=$((EPOCHSECONDS / 300 * 300 + 3600))
