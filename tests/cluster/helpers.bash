@@ -64,9 +64,10 @@ wait_for_node() { wait_until node_state_is "$1" "$2"; }
 pids_on() { on "$1" pgrep --runstates D,R,S,T,t -x "${2:0:15}"; }
 none_on() { ! pids_on "$@" >/dev/null; }
 
-# signal_on HOST SIGNAL NAME: fails if there is no such process.
+# signal_on HOST SIGNAL NAME: fails if no process got it. One may end of another's signal before its
+# own comes, which only the kill of bash allows for.
 signal_on() {
 	local pids
 	mapfile -t pids < <(pids_on "$1" "$3")
-	[ ${#pids[@]} -gt 0 ] && on "$1" kill "-$2" "${pids[@]}"
+	[ ${#pids[@]} -gt 0 ] && on "$1" bash -c 'kill "$@"' kill "-$2" "${pids[@]}"
 }
