@@ -59,6 +59,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
 			    "Gaussian ended normally, but formchk failed; the job's own output "
 			    "says why") ||
 		       noted(err);
+	if (text_is(deed, "tidy")) {
+		run_tidy(job);
+		return true;
+	}
 	if (!text_is(deed, "end"))
 		return fail(err, ERROR_USAGE, "say what to do");
 	if (!run_end(job, status, err)) {
@@ -72,7 +76,7 @@ int main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "tickq-gaussian",
-		.usage = "begin|watch|end|unformatted OPTION...",
+		.usage = "begin|watch|end|unformatted|tidy OPTION...",
 		.summary =
 			"Attend to Gaussian in a script that g16sub wrote. It is not run by hand.",
 		.options = { options },

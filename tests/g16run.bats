@@ -118,13 +118,13 @@ run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 	start --restart a.gjf
 	run_out 2 2
 	wait_for_end 2
-	assert_equal "$(routes a.gjf.ap)" "$(lines_of '%chk=a.chk' '#p b3lyp ChkBasis opt=(Restart,tight)' --Link1-- '%chk=a.chk' \
-		'#p b3lyp ChkBasis freq=noraman' ' Geom=AllCheck Guess=Read' --Link1-- '%chk=a.chk' '# hf/sto-3g nmr geom=allcheck')"
+	assert_equal "$(routes a.gjf.ap)" "$(lines_of '%chk=a.chk' '#p b3lyp/ChkBasis opt=(Restart,tight)' --Link1-- '%chk=a.chk' \
+		'#p b3lyp/ChkBasis freq=noraman' ' Geom=AllCheck Guess=Read' --Link1-- '%chk=a.chk' '# hf/sto-3g nmr geom=allcheck')"
 	assert_file a.chk.1 'cycle 1'
 	assert_equal "$(sed -n 's/^ Step number *\([0-9]\).*/\1/p' a.out | xargs)" '2 3'
 	start --restart a.gjf
 	assert_ends 3 0
-	assert_equal "$(routes a.gjf.ap | head -n 2)" "$(lines_of '%chk=a.chk' '#p b3lyp ChkBasis freq=noraman')"
+	assert_equal "$(routes a.gjf.ap | head -n 2)" "$(lines_of '%chk=a.chk' '#p b3lyp/ChkBasis freq=noraman')"
 	assert_equal "$(grep -c Normal a.out.1 a.out.2 a.out | xargs)" 'a.out.1:1 a.out.2:1 a.out:2'
 	assert_refused 1 'every step has finished' g16sub --restart a.gjf
 }
@@ -157,6 +157,77 @@ run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 	assert_contains "$(g16sub --check --restart-auto 1 a.gjf 2>&1)" 'a.gjf:2: warning: --restart-auto cannot resume this step'
 	rm a.out
 	assert_refused 1 'there is no log a.out' g16sub -P --restart a.gjf
+}
+
+@test "a restart keeps the basis, its core potentials and its fitting set" {
+	restarted() {
+		{ water "# $1 opt" '%chk=a.chk' && lines_of 'O 0' SDD ''; } >a.gjf
+		g16sub -P --restart a.gjf >/dev/null && routes a.gjf.ap | sed -n '2s/^# \(.*\) opt=(Restart)$/\1/p'
+	}
+	touch a.chk
+	lines_of ' SCF Done:  E(RHF) =  -1.0     A.U.' >a.out
+	while IFS='|' read -r route expected; do
+		assert_equal "$route: $(restarted "$route")" "$route: $expected"
+	done <<-'END'
+		b3lyp/6-31G(d) Pseudo=Read|b3lyp/ChkBasis
+		pseudo b3lyp lanl2dz|b3lyp ChkBasis
+		b3lyp/6-31G(d) pseudo=sdd|b3lyp/6-31G(d) pseudo=sdd
+		b3lyp/gen pseudo=sdd|b3lyp/ChkBasis
+		b3lyp/genecp|b3lyp/ChkBasis
+		b3lyp/aug-cc-pvtz extrabasis|b3lyp/ChkBasis
+		blyp/gen/auto|blyp/ChkBasis/auto
+		blyp/gen/gen|blyp/ChkBasis
+		blyp/6-31g*/gen|blyp/6-31g*/ChkBasis
+		blyp/def2svp/def2sv pseudo=cards|blyp/ChkBasis/def2sv
+	END
+	for route in 'hf/unheard-of pseudo=read' 'oniom(hf/3-21g:pm6) extrabasis' 'blyp/svp/auto extradensitybasis'; do
+		run -1 restarted "$route"
+		assert_contains "$output" "${route#* } takes input of its own"
+	done
+}
+
+two_steps() {
+	water '# hf opt' '%chk=a.chk'
+	lines_of --Link1-- '%oldchk=a.chk' '%chk=b.chk' '# hf nmr geom=allcheck' ''
+}
+
+@test "--restart --fchk formats the checkpoints of the steps that it leaves out too" {
+	lines_of 'hang step2' >plan
+	two_steps >m.gjf
+	start --fchk m.gjf
+	run_out 1 1
+	wait_for_end 1
+	start --restart --fchk m.gjf
+	assert_ends 2 0
+	assert_equal "$(echo ./*.fchk)" './a.fchk ./b.fchk'
+}
+
+@test "a job that is rerun during formchk does not run Gaussian again" {
+	touch formchk.hangs
+	two_steps >m.gjf
+	start --fchk m.gjf
+	wait_until test -e formchk.hanging
+	qrerun 1
+	assert_ends 1 0
+	assert_equal "$(echo given.* m.out* ./*.fchk) $(grep -c Normal m.out)" 'given.1 m.out ./a.fchk ./b.fchk 2'
+	assert_absent '.*.state'
+}
+
+@test "a script whose copy an automatic restart has shortened is refused until g16sub writes it anew" {
+	lines_of 'hang step2' >plan
+	two_steps >m.gjf
+	start m.gjf
+	wait_until test -e hanging.1
+	qrerun 1
+	assert_ends 1 0
+	jsub m.sh 3>&-
+	assert_ends 2 1
+	assert_contains "$(story 2)" 'm.gjf.ap holds only what was left to do when job 1.'
+	assert_equal "$(echo given.* m.out*)" 'given.1 given.2 m.out m.out.1'
+	g16sub -P m.gjf
+	jsub m.sh 3>&-
+	assert_ends 3 0
+	assert_equal "$(grep -c Normal m.out)" 2
 }
 
 @test "--restart-auto goes on by itself under one id, so that a chain holds" {

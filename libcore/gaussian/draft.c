@@ -174,6 +174,26 @@ static bool turn_to_restart(struct gaussian_draft *draft, struct deck *deck, str
 	return parse_text(draft, restart.text, deck, err);
 }
 
+/* Those of the steps that a restart leaves out are results too. */
+static bool add_earlier_checkpoints(struct gaussian_draft *draft, const char *whole_text,
+				    struct error *err)
+{
+	struct arena *arena = draft->around.arena;
+	struct findings unheard = { arena, draft->input };
+	struct text_list kept = { 0 };
+	struct deck whole;
+
+	if (!parse_text(draft, whole_text, &whole, err))
+		return false;
+	const struct files all = files_survey(&draft->around, &whole, &unheard);
+	list_each (name, &all.checkpoints)
+		if (text_listed(&draft->files.checkpoints, *name) ||
+		    file_exists(resolved(draft, *name)))
+			list_add(arena, &kept, *name);
+	draft->files.checkpoints = kept;
+	return true;
+}
+
 static bool spare_sources(const struct gaussian_draft *draft, struct error *err)
 {
 	const char *previous = NULL;
@@ -256,12 +276,15 @@ bool draft_finish(struct gaussian_draft *draft, const struct fit *fit, struct er
 	if (!sizing_impose(&draft->sizing, &draft->deck, findings, err))
 		return false;
 	draft->copy_text = copy_write(arena, &draft->deck, findings);
+	const char *whole_text = draft->copy_text;
 	struct deck run = draft->deck;
 	if (options->restart && !turn_to_restart(draft, &run, err))
 		return false;
 	list_each (step, &run.steps)
 		draft->steps += step_has_route(step);
 	draft->files = files_survey(&draft->around, &run, findings);
+	if (options->restart && !add_earlier_checkpoints(draft, whole_text, err))
+		return false;
 	if (!add_own_files(draft, err))
 		return false;
 	warn_of_options(draft);
@@ -306,6 +329,18 @@ bool draft_claim_files(struct gaussian_draft *draft, struct namemap *claims)
 	return apart;
 }
 
+/* The copy is once more what its script was written for. */
+static bool clear_rewritten(const struct gaussian_draft *draft, struct error *err)
+{
+	const char *log = surroundings_path(&draft->around, draft->log);
+	struct run_record record = run_record_load(draft->around.arena, log);
+
+	if (!record.has_rewritten)
+		return true;
+	record.has_rewritten = false;
+	return run_record_save(draft->around.arena, log, &record, err);
+}
+
 bool draft_save(const struct gaussian_draft *draft, struct error *err)
 {
 	const struct surroundings *around = &draft->around;
@@ -317,5 +352,6 @@ bool draft_save(const struct gaussian_draft *draft, struct error *err)
 	       file_publish(around->arena, surroundings_path(around, draft->copy),
 			    text_bytes(draft->copy_text), mode, err) &&
 	       file_publish(around->arena, surroundings_path(around, draft->script),
-			    text_bytes(draft->script_text), mode, err);
+			    text_bytes(draft->script_text), mode, err) &&
+	       clear_rewritten(draft, err);
 }

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #define ROUTE_WIDTH 72
+#define OLD_BASIS "ChkBasis"
 
 /* These run several steps of their own making, each of which ends in a normal termination. */
 static bool is_compound(const struct route *route)
@@ -99,15 +100,37 @@ static const char *with_restart(struct arena *arena, const struct keyword *keywo
 			    text_join(arena, &keyword->options, ","));
 }
 
+/* Whether it reads functions or core potentials that go with the basis. */
+static bool adds_to_basis(const struct keyword *keyword)
+{
+	return word_matches(keyword->name, "extrabas|is") ||
+	       (word_matches(keyword->name, "pseudo") &&
+		(!keyword->options.n || keyword_has(keyword, "read cards old")));
+}
+
+/* The keyword that ChkBasis replaces, as some of the basis is in the input; or NULL. */
+static const struct keyword *basis_from_input(const struct route *route)
+{
+	const struct keyword *basis = route_basis(route);
+
+	list_each (keyword, &route->keywords)
+		if (adds_to_basis(keyword))
+			return basis;
+	return basis && word_matches(basis->name, ROUTE_GEN) ? basis : NULL;
+}
+
 /*
  * Whether it reads a section that the checkpoint does not keep, and that add_sections cannot tell.
  */
-static bool takes_own_input(const struct keyword *keyword)
+static bool takes_own_input(const struct keyword *keyword, bool has_basis)
 {
+	if (adds_to_basis(keyword))
+		return !has_basis;
 	if (word_matches(keyword->name, ROUTE_OPT " " ROUTE_GEOM " " ROUTE_GUESS " " ROUTE_GEN
 						  " irc pseudo scrf charge td tda cis"))
 		return false;
-	return keyword_is_gen(keyword) || word_matches(keyword->name, "massage readiso|topes") ||
+	return keyword_is_gen(keyword) ||
+	       word_matches(keyword->name, "massage readiso|topes extraden|sitybasis") ||
 	       keyword_has(keyword,
 			   "read input readiso|topes readanh|armonic readwindow readatoms "
 			   "selectn|ormalmodes selectanh|armonicmodes readrad|ii readatrad|ii "
@@ -121,26 +144,31 @@ const struct keyword *restart_obstacle(const struct step *step)
 	    !(route_find(&step->route, ROUTE_OPT " irc", NULL) ||
 	      route_find(&step->route, ROUTE_FREQ, "numer|ical")))
 		return NULL;
+	bool has_basis = route_basis(&step->route) != NULL;
 	list_each (keyword, &step->route.keywords)
-		if (takes_own_input(keyword))
+		if (takes_own_input(keyword, has_basis))
 			return keyword;
 	return NULL;
 }
 
 /* What stands for a keyword once its input is in the checkpoint: "" for nothing. */
-static const char *carried(struct arena *arena, const struct keyword *keyword, enum form form)
+static const char *carried(struct arena *arena, const struct keyword *keyword, enum form form,
+			   const struct keyword *replaced_basis)
 {
 	const char *name = keyword->name;
 
+	/* That brings back the core potentials and the fitting set too. */
+	if (replaced_basis && word_matches(name, ROUTE_GEN " extrabas|is pseudo"))
+		return keyword == replaced_basis ? OLD_BASIS : "";
+	if (keyword == replaced_basis || word_matches(name, ROUTE_GEN))
+		return OLD_BASIS;
 	if (word_matches(name, ROUTE_OPT))
 		return form == FORM_OPT ? with_restart(arena, keyword) : "";
 	if (word_matches(name, "irc"))
 		return with_restart(arena, keyword);
-	if (word_matches(name, ROUTE_GEOM " " ROUTE_GUESS " pseudo") ||
+	if (word_matches(name, ROUTE_GEOM " " ROUTE_GUESS) ||
 	    (word_matches(name, ROUTE_FREQ) && form == FORM_OPT))
 		return "";
-	if (word_matches(name, ROUTE_GEN " extrabas|is"))
-		return "ChkBasis";
 	if (word_matches(name, "scrf"))
 		return keyword_has(keyword, "read") ? "SCRF=Check" : keyword->written;
 	if (word_matches(name, "charge"))
@@ -176,21 +204,20 @@ static void add_sections(struct writer *writer)
 static void add_step(struct writer *writer, enum form form, bool is_last)
 {
 	struct buf *out = &writer->out;
-	bool has_basis = false, follows_kept = false;
+	const struct keyword *replaced_basis = basis_from_input(&writer->step->route);
+	bool follows_kept = false;
 
 	add_link0(writer, is_last);
 	size_t line_start = out->size;
 	buf_char(out, '#');
 	list_each (keyword, &writer->step->route.keywords) {
-		const char *word = carried(writer->arena, keyword, form);
-		bool is_kept = word == keyword->written,
-		     is_basis = strcasecmp(word, "ChkBasis") == 0;
+		const char *word = carried(writer->arena, keyword, form, replaced_basis);
+		bool is_kept = word == keyword->written || text_is(word, OLD_BASIS);
 		bool is_tied = (is_kept && follows_kept && *keyword->joint) ||
 			       (out->size == line_start + 1 && word_matches(word, "p n t"));
 		follows_kept = is_kept;
-		if (!*word || (is_basis && has_basis))
+		if (!*word)
 			continue;
-		has_basis |= is_basis;
 		if (!is_tied && out->size - line_start + strlen(word) > ROUTE_WIDTH) {
 			buf_char(out, '\n');
 			line_start = out->size - 1;

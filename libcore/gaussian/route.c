@@ -136,6 +136,26 @@ bool keyword_is_gen(const struct keyword *keyword)
 		keyword_mentions(keyword, ROUTE_GEN));
 }
 
+const struct keyword *route_basis(const struct route *route)
+{
+	static const char *const starts[] = {
+		"sto-",	  "3-21",   "4-31",   "6-21",	"6-31",	  "d95",   "cep-",
+		"lanl",	  "sdd",    "cc-p",   "aug-cc", "spaug-", "daug-", "taug-",
+		"jul-cc", "jun-cc", "may-cc", "apr-cc", "def2",	  "epr-i", "ugbs",
+	};
+
+	list_each (keyword, &route->keywords) {
+		if (word_matches(keyword->name, ROUTE_GEN " " ROUTE_OLD_BASIS
+							  " shc sec sv svp tzv tzvp qzvp midix "
+							  "mtsmall dgdzvp dgdzvp2 dgtzvp cbsb7"))
+			return keyword;
+		for (size_t i = 0; i < COUNT_OF(starts); i++)
+			if (strncasecmp(keyword->name, starts[i], strlen(starts[i])) == 0)
+				return keyword;
+	}
+	return NULL;
+}
+
 const struct keyword *route_checkpoint_reader(const struct route *route)
 {
 	static const struct {

@@ -36,6 +36,9 @@ bool route_mentions(const struct route *route, const char *pattern);
 /* Whether it calls for a basis in the input, for the whole or for a layer. */
 bool keyword_is_gen(const struct keyword *keyword);
 
+/* The first that names a basis, built in or not; NULL if none is known for one. */
+const struct keyword *route_basis(const struct route *route);
+
 /* The keyword for which the step needs a checkpoint that exists already, or NULL. */
 const struct keyword *route_checkpoint_reader(const struct route *route);
 

@@ -154,10 +154,14 @@ bool run_end(const struct gaussian_run *run, int64_t status, struct error *err)
 				      arena_printf(arena, "its scratch files are in %s:%s",
 						   process_host(arena), scratch) :
 				      ""));
-	if (!ok)
-		return fail(err, ERROR_SYSTEM, "%s", outcome);
+	return ok || fail(err, ERROR_SYSTEM, "%s", outcome);
+}
+
+void run_tidy(const struct gaussian_run *run)
+{
+	const struct run_record record = run_record_load(run->arena, run->log);
+
 	/* A record that counts earlier runs is still needed, should steps be added to the input. */
-	if (!run_record_load(arena, run->log).done_before)
-		BEST_EFFORT(unlink(run_record_path(arena, run->log)));
-	return true;
+	if (!record.done_before && !record.has_rewritten)
+		BEST_EFFORT(unlink(run_record_path(run->arena, run->log)));
 }

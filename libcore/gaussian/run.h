@@ -19,7 +19,8 @@ struct gaussian_run {
 };
 
 /*
- * If the job has run before, makes the copy a restart. Adds lines of shell that set its variables.
+ * If the job has run before, makes the copy a restart. Adds lines of shell that set its variables,
+ * and `finished` if an earlier run of the job left nothing for Gaussian to do.
  */
 MUST_CHECK bool run_begin(const struct gaussian_run *run, struct buf *variables, struct error *err);
 
@@ -28,6 +29,9 @@ MUST_CHECK bool run_watch(const struct gaussian_run *run, struct error *err);
 
 /* Removes the scratch folder. Fails, with the cause, unless Gaussian has succeeded. */
 MUST_CHECK bool run_end(const struct gaussian_run *run, int64_t status, struct error *err);
+
+/* When the script has nothing left to do. */
+void run_tidy(const struct gaussian_run *run);
 
 /* Replaces the job's note, if it has one. */
 void run_note(const char *text);

@@ -95,7 +95,8 @@ static bool make_scratch(const struct gaussian_run *run, struct buf *out, struct
 }
 
 static bool resume(const struct gaussian_run *run, const struct surroundings *around,
-		   const struct deck *deck, struct run_record *record, struct error *err)
+		   const struct deck *deck, struct run_record *record, bool *finished,
+		   struct error *err)
 {
 	struct gaussian_log log = { run->arena };
 	struct restart restart;
@@ -104,11 +105,9 @@ static bool resume(const struct gaussian_run *run, const struct surroundings *ar
 	if (!log_read(&log, run->log, true, err))
 		return false;
 	const struct position position = restart_position(deck, 0, &log);
-	if (!position.step)
-		return fail(err, ERROR_SCRIPT,
-			    "every step had finished when the job was stopped, and %s is whole; it "
-			    "was not run again",
-			    run->log);
+	*finished = !position.step;
+	if (*finished)
+		return true;
 	if (!restart_write(around, deck, &position, &log, false, &restart, err))
 		return false;
 	if (text_is(variable(RERUN_VARIABLE), RERUN_RENEWED) && !position.parts && !restart.resumes)
@@ -118,6 +117,7 @@ static bool resume(const struct gaussian_run *run, const struct surroundings *ar
 	const char *checkpoint = step_file(run->arena, position.step, LINK0_CHECKPOINT);
 	record->done_before += position.parts;
 	record->was_resumed = restart.resumes;
+	record->has_rewritten = true;
 	return (!checkpoint || keep_copy(run->arena, checkpoint, err)) &&
 	       (stat(run->copy, &copy) == 0 || fail_errno(err, "cannot look at %s", run->copy)) &&
 	       keep_aside(run->arena, run->log, err) &&
@@ -125,7 +125,7 @@ static bool resume(const struct gaussian_run *run, const struct surroundings *ar
 			    err);
 }
 
-static bool prepare_files(const struct gaussian_run *run, struct error *err)
+static bool prepare_files(const struct gaussian_run *run, bool *finished, struct error *err)
 {
 	struct run_record record = run_record_load(run->arena, run->log);
 	const char *job = variable("PBS_JOBID");
@@ -135,13 +135,20 @@ static bool prepare_files(const struct gaussian_run *run, struct error *err)
 	if (!run_read_copy(run, &around, &deck, err))
 		return false;
 	if (!*variable(RERUN_VARIABLE) || !text_is(record.job, job)) {
+		if (record.has_rewritten)
+			return fail(
+				err, ERROR_SCRIPT,
+				"%s holds only what was left to do when job %.100s was restarted; "
+				"run %ssub %s again, with --restart to go on",
+				run->copy, record.job, run->family,
+				text_quoted(run->arena, run->input));
 		record = (struct run_record){ job, run->done_before,
 					      deck.steps.n &&
 						      route_is_restart(&deck.steps.at->route) };
 		if (!keep_aside(run->arena, run->log, err) ||
 		    (run->fresh_checkpoint && !keep_aside(run->arena, run->fresh_checkpoint, err)))
 			return false;
-	} else if (file_exists(run->log) && !resume(run, &around, &deck, &record, err)) {
+	} else if (file_exists(run->log) && !resume(run, &around, &deck, &record, finished, err)) {
 		return false;
 	}
 	return run_record_save(run->arena, run->log, &record, err);
@@ -149,6 +156,10 @@ static bool prepare_files(const struct gaussian_run *run, struct error *err)
 
 bool run_begin(const struct gaussian_run *run, struct buf *variables, struct error *err)
 {
-	return give_hardware(run, variables, err) && prepare_files(run, err) &&
-	       make_scratch(run, variables, err);
+	bool finished = false;
+
+	if (!give_hardware(run, variables, err) || !prepare_files(run, &finished, err))
+		return false;
+	buf_printf(variables, "finished=%s\n", finished ? "yes" : "");
+	return make_scratch(run, variables, err);
 }

@@ -5,7 +5,7 @@
 #include "libcore/gaussian/source.h"
 
 SCHEMA(run_record, VALUE(1, run_record, job), VALUE(2, run_record, done_before),
-       VALUE(3, run_record, was_resumed));
+       VALUE(3, run_record, was_resumed), VALUE(4, run_record, has_rewritten));
 
 const char *run_record_path(struct arena *arena, const char *log)
 {

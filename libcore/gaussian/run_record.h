@@ -8,6 +8,7 @@ struct run_record {
 	const char *job;
 	int64_t done_before; /* parts of the user's own input */
 	bool was_resumed;
+	bool has_rewritten; /* the copy, which is then no longer what the script was written for */
 };
 
 const char *run_record_path(struct arena *arena, const char *log);

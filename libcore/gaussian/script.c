@@ -140,6 +140,7 @@ const char *script_write(const struct gaussian_draft *draft)
 		"eval \"$variables\"\n"
 		"\"$helper\" watch \"${job[@]}\" &\n"
 		"watcher=$!\n"
+		"[ -n \"$finished\" ] ||\n"
 		"%s < %s > %s\n"
 		"status=$?\n"
 		"kill \"$watcher\" 2>/dev/null\n"
@@ -150,5 +151,6 @@ const char *script_write(const struct gaussian_draft *draft)
 	list_each (checkpoint, &draft->files.checkpoints)
 		if (draft->options->formats_checkpoint)
 			add_formatting(&out, *checkpoint);
+	buf_puts(&out, "\"$helper\" tidy \"${job[@]}\"\n");
 	return buf_text(&out);
 }
