@@ -74,13 +74,13 @@ a b|-N|1||0022|given
 }
 
 @test "s_rt and -notify warn a job, and --renew runs it again" {
-	assert_equal "$(ran 'trap "echo warned; exit" USR1; sleep 60 & wait' -l s_rt=1 | grep -c warned)" 1
-	qsub -cwd -notify <<<'trap "touch warned" USR2; touch ready; while :; do sleep 1; done'
+	assert_equal "$(ran 'trap "echo warned; exit" USR1; sleep 60 & wait' -l s_rt=5 | grep -c warned)" 1
+	qsub -cwd -notify <<<'trap ": >warned" USR2; touch ready; while :; do sleep 0.05; done'
 	wait_until test -e ready
 	qdel 2
 	wait_for_end 2
 	[ -e warned ]
-	ran '[ "$TICKQ_RERUN" = renewed ] || sleep 60' --renew 1 -l h_rt=2
+	ran '[ "$TICKQ_RERUN" = renewed ] || sleep 60' --renew 1 -l h_rt=5
 }
 
 @test "-V passes none of a job's own variables to the jobs that it submits" {

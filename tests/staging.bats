@@ -111,9 +111,11 @@ in_place() {
 	out=(-W "sandbox=PRIVATE,stageout=r@$STORE/\$JOB_ID")
 	job 'touch r; exit 3' "${out[@]}"
 	job "touch r $PWD/began; sleep 300" "${out[@]}"
-	job 'touch r; sleep 300' -l walltime=2 "${out[@]}"
+	job "touch r $PWD/began.3; sleep 300" -l walltime=600 "${out[@]}"
 	wait_until test -e began
 	qdel 2
+	wait_until test -e began.3
+	qalter -l walltime=1 3
 	for id in 1 2 3; do wait_for_end $id; done
 	assert_equal "$(qstat -xf -F json | jq -c '[.Jobs[] | .Exit_status, .Stageout_status]')" '[3,1,271,1,-29,1]'
 	assert_equal "$(files_in store)" "1 2 3"
@@ -168,7 +170,7 @@ in_place() {
 	echo 1 >store/in.1
 	echo 2 >store/in.2
 	job 'mv in out' -J 1-2 -W "sandbox=PRIVATE,stagein=in@$STORE/in.^array_index^,stageout=out@$STORE/out.\$PBS_ARRAY_INDEX"
-	job 'echo run >>in; [ -n "$TICKQ_RERUN" ] || sleep 300' --renew 1 -l walltime=2 \
+	job 'echo run >>in; [ -n "$TICKQ_RERUN" ] || sleep 300' --renew 1 -l walltime=6 \
 		-W "sandbox=PRIVATE,stagein=in@$STORE/in.1,stageout=in@$STORE/renewed"
 	wait_for_end '1[]'
 	wait_for_end 2
