@@ -33,8 +33,8 @@ static bool array_of(struct txn *txn, const struct job *task, struct job *parent
 		     task->id.number));
 }
 
-static bool count_in_array(struct txn *txn, const struct job *task, bool was_placed, int64_t charge,
-			   int64_t when_ms, struct error *err)
+static bool count_in_array(struct txn *txn, const struct job *task, bool was_placed,
+			   bool was_parked, int64_t charge, int64_t when_ms, struct error *err)
 {
 	struct job parent;
 	struct array *array = &parent.array;
@@ -49,6 +49,7 @@ static bool count_in_array(struct txn *txn, const struct job *task, bool was_pla
 	}
 	parent.bill.charged += charge;
 	array->placed += job_is_placed(task) - was_placed;
+	array->parked += task->is_parked - was_parked;
 	if (task->state == JOB_FINISHED) {
 		array->live--;
 		array->failed += !job_succeeded(task);
@@ -78,6 +79,7 @@ static bool change_at(struct txn *txn, struct job *job, enum event_kind kind, co
 				err)))
 		return false;
 	job->bill.charged += charge;
+	job->is_parked = job_is_task(job) && job->state == JOB_PENDING && job->holds;
 	if (!event_store(txn, &event, job->revision, err) || !job_store(txn, job, err))
 		return false;
 	if ((kind == EVENT_SUBMITTED || kind == EVENT_ALTERED) && !job_is_task(job) &&
@@ -87,7 +89,8 @@ static bool change_at(struct txn *txn, struct job *job, enum event_kind kind, co
 	if (letter_is_due(job, kind) && !outbox_post(txn, job, kind, err))
 		return false;
 
-	return !job_is_task(job) || count_in_array(txn, job, was_placed, charge, when_ms, err);
+	return !job_is_task(job) ||
+	       count_in_array(txn, job, was_placed, before.is_parked, charge, when_ms, err);
 }
 
 bool job_change(struct txn *txn, struct job *job, enum event_kind event, const char *text,

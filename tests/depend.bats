@@ -167,3 +167,21 @@ ran() { [ "$(sort -n "$1.runs" 2>/dev/null | xargs)" = "$2" ]; }
 	wait_for_end 2
 	assert_attribute 2 Exit_status 0
 }
+
+@test "a task that is held after a run leaves its place under the array's limit, and then waits for one" {
+	local_node 'cores = 4' 'login_shell = false'
+	submit "$(gate 'task$PBS_ARRAY_INDEX')" -J 1-3%1
+	wait_at_gate task1
+	qhold '1[1]'
+	qrerun '1[1]'
+	wait_at_gate task2
+	qrls '1[1]'
+	wait_for_comment '1[1]' 'may run 1 task at once'
+	assert_equal "$(attribute '1[1]' job_state) $(attribute '1[3]' job_state)" 'Q Q'
+	open_gate task2
+	wait_until has_lines task1.runs 2
+	assert_attribute '1[3]' job_state Q
+	open_gate task1
+	open_gate task3
+	assert_ends '1[]' 0
+}

@@ -140,6 +140,25 @@ at() { (pretend "PRETEND_AHEAD=$(($1 - EPOCHSECONDS))" && "${@:2}" 3>&-); }
 	assert_equal "$(figures '.summary | .jobs, .mean_wait - .mean_effective_wait >= 2')" '1 true'
 }
 
+@test "the runs of a renewed job are use and not waiting, also while it waits for the next" {
+	dear_site 'project "p" { }'
+	submit '[ -e go ] || { touch ran; sleep 600; }' -l ncpus=2,walltime=1:00:00 --renew 1
+	wait_until after_pass test -e ran
+	qhold 1
+	qalter -l walltime=2 1
+	wait_until after_pass state_is 1 H
+	assert_equal "$(figures '.jobs[] | .state, .cores, .used >= 2, .nodes' --table jobs)" 'renewed 2 true localhost'
+	touch go
+	qalter -l walltime=1:00:00 1
+	qrls 1
+	run_all_jobs
+	assert_equal "$(figures '.jobs[].state' --table jobs)" 'renewed finished'
+	assert_equal "$(figures '.jobs | .[1].wait + .[0].used' --table jobs)" \
+		"$(joblog --json 1 | jq '.jobs[0] | .started - .submitted')"
+	assert_equal "$(figures '.summary | .jobs, (.core_hours * 3600 | round)')" \
+		"1 $(figures '[.jobs[] | .used * .cores] | add' --table jobs)"
+}
+
 @test "sched takes snapshots, and job records stand in for those that it misses" {
 	quiet_site
 	first=$((EPOCHSECONDS / 300 * 300 + 3600))

@@ -45,6 +45,24 @@ static bool requeue(struct txn *txn, struct job *job, const char *why, struct er
 	return job_change(txn, job, EVENT_REQUEUED, why, err);
 }
 
+static void remember_run(struct arena *arena, struct job *job, int64_t now)
+{
+	int64_t seconds = (job->used.wall_ms + SECOND_MS - 1) / SECOND_MS;
+	struct renewed_run run = { job->started, MAX(MIN(seconds, now - job->started), 0),
+				   job->resources.walltime, job_cores(job) };
+
+	list_each (slot, &job->slots) {
+		struct lodging *last = run.lodgings.n ? &run.lodgings.at[run.lodgings.n - 1] : NULL;
+
+		if (last && text_is(last->node, slot->node))
+			last->amount.cores += (int64_t)slot->cores.n;
+		else
+			list_add(arena, &run.lodgings,
+				 (struct lodging){ slot->node, { (int64_t)slot->cores.n } });
+	}
+	list_add(arena, &job->renewed_runs, run);
+}
+
 static bool conclude(struct txn *txn, struct job *job, struct error *err)
 {
 	struct outcome outcome = parts_outcome(txn->arena, job);
@@ -58,6 +76,8 @@ static bool conclude(struct txn *txn, struct job *job, struct error *err)
 	if (outcome.kind == OUTCOME_RERUN) {
 		job->was_renewed = outcome.ending.cause == END_WALLTIME;
 		job->renewals -= job->was_renewed;
+		if (job->was_renewed && job->state != JOB_STOPPING)
+			remember_run(txn->arena, job, txn->now);
 		job->in_error = outcome.ending.cause == END_EXITED &&
 				outcome.ending.exit_code == EXIT_ERROR;
 		job->holds |= job->in_error ? HOLD_USER : 0;

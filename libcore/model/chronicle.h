@@ -24,7 +24,7 @@ struct berth_list LIST_OF(struct berth);
 /* Puts them in order, and joins neighbours. The cores of two on the same nodes may be summed. */
 void berths_tidy(struct berth_list *berths, bool sums_cores);
 
-enum stint_outcome { STINT_ENDED, STINT_RUNNING, STINT_LOST, STINT_OUTCOME_COUNT };
+enum stint_outcome { STINT_ENDED, STINT_RUNNING, STINT_LOST, STINT_RENEWED, STINT_OUTCOME_COUNT };
 
 /* One run of a job or a task. */
 struct stint {

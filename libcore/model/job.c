@@ -14,7 +14,7 @@ SCHEMA(dependency, CHOICE(1, dependency, kind, DEPENDENCY_KIND_COUNT),
 SCHEMA(array, RECORDS(1, array, all, run), RECORDS(2, array, untouched, run),
        VALUE(3, array, limit), VALUE(4, array, live), VALUE(5, array, placed),
        VALUE(6, array, failed), VALUE(7, array, killed), RECORDS(8, array, blocked, run),
-       RECORDS(9, array, held, run));
+       RECORDS(9, array, held, run), VALUE(10, array, parked));
 
 SCHEMA(ending, CHOICE(1, ending, cause, END_CAUSE_COUNT), VALUE(2, ending, exit_code),
        VALUE(3, ending, signal), VALUE(4, ending, text), VALUE(5, ending, aftermath),
@@ -31,6 +31,10 @@ SCHEMA(promise, VALUE(1, promise, start), RECORDS(2, promise, lodgings, lodging)
 SCHEMA(part, VALUE(1, part, node), CHOICE(2, part, stage, STAGE_COUNT),
        RECORD(3, part, used, consumption), RECORD(4, part, ending, ending), VALUE(5, part, refused),
        VALUE(6, part, ended_ms), VALUE(7, part, was_ready), VALUE(8, part, lead_ms));
+
+SCHEMA(renewed_run, VALUE(1, renewed_run, started), VALUE(2, renewed_run, seconds),
+       VALUE(3, renewed_run, walltime), VALUE(4, renewed_run, cores),
+       RECORDS(5, renewed_run, lodgings, lodging));
 
 SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(3, job, revision), VALUE(4, job, name), VALUE(5, job, owner), VALUE(6, job, queue),
@@ -49,7 +53,8 @@ SCHEMA(job, RECORD(1, job, id, job_id), CHOICE(2, job, state, JOB_STATE_COUNT),
        VALUE(42, job, reservation), RECORD(43, job, bill, bill), VALUE(44, job, reported_ms),
        VALUE(45, job, note), VALUE(46, job, renewals), VALUE(47, job, was_renewed),
        VALUES(48, job, files), VALUE(49, job, obeys_exit_codes), VALUE(50, job, in_error),
-       VALUE(51, job, lost_time), VALUE(60, job, deletions));
+       VALUE(51, job, lost_time), RECORDS(52, job, renewed_runs, renewed_run),
+       VALUE(53, job, is_parked), VALUE(60, job, deletions));
 
 bool job_skim(struct arena *arena, struct bytes record, struct job *job, struct error *err)
 {
@@ -147,14 +152,19 @@ int64_t job_unstarted(const struct job *job)
 	return job_is_array(job) ? indices_count(&job->array.untouched) : job->state == JOB_PENDING;
 }
 
+/* Tasks that wait to run again come before those that have yet to begin. */
+static int64_t room_under_limit(const struct array *array)
+{
+	return array->limit ? MAX(array->limit - (array->live - array->parked), 0) : INT64_MAX;
+}
+
 int64_t job_startable(const struct job *job, int64_t now)
 {
 	if (job->holds || job->not_before > now || job_awaited(job))
 		return 0;
 	int64_t unstarted =
 		job_unstarted(job) - indices_count_either(&job->array.blocked, &job->array.held);
-	return job->array.limit ? MAX(0, MIN(unstarted, job->array.limit - job->array.live)) :
-				  unstarted;
+	return MIN(unstarted, room_under_limit(&job->array));
 }
 
 int64_t array_next_startable(const struct array *array, int64_t after)
@@ -179,7 +189,7 @@ struct job job_task_of(const struct job *array, int64_t index)
 	if (indices_contain(&array->array.untouched, index)) {
 		task.state = JOB_PENDING;
 		task.ending = (struct ending){ .text = "" };
-		if (array->array.limit && array->array.live >= array->array.limit)
+		if (!room_under_limit(&array->array))
 			task.wait = (struct wait){ WAIT_TASK_LIMIT, .available = array->array.limit,
 						   .subject = "" };
 		task.holds |= indices_contain(&array->array.held, index) ? HOLD_USER : 0;

@@ -71,8 +71,9 @@ struct array {
 	struct indices all, untouched; /* `all` is empty unless the job is an array */
 	struct indices blocked,
 		held; /* the untouched that wait by AFTER_TASK; that have user holds of their own */
-	int64_t limit;		/* on tasks that run at once; 0 for none */
-	int64_t live, placed;	/* tasks with a record that are unfinished; that hold a node */
+	int64_t limit;	      /* on tasks that run at once; 0 for none */
+	int64_t live, placed; /* tasks with a record that are unfinished; that hold a node */
+	int64_t parked; /* of the live, those that wait with holds: the limit leaves them out */
 	int64_t failed, killed; /* finished tasks that did not succeed; that tickq ended */
 };
 
@@ -163,6 +164,12 @@ struct part_list LIST_OF(struct part);
 
 enum { MAIL_ABORT = 1 << 0, MAIL_BEGIN = 1 << 1, MAIL_END = 1 << 2, MAIL_EACH_TASK = 1 << 3 };
 
+/* A run whose walltime ended, and which the next one went on from. */
+struct renewed_run {
+	int64_t started, seconds, walltime, cores;
+	struct lodging_list lodgings;
+};
+
 struct job {
 	struct job_id id;
 	enum job_state state;
@@ -204,8 +211,10 @@ struct job {
 	struct bill bill;
 	const char *note; /* the last that the present run left in its $TICKQ_NOTE */
 
+	struct LIST_OF(struct renewed_run) renewed_runs;
 	int64_t renewals;      /* times that it may yet be queued again when its walltime ends */
 	bool was_renewed;      /* that is why it was last run again */
+	bool is_parked;	       /* it counts in its array's `parked` */
 	bool obeys_exit_codes; /* exit 99 queues it again; exit 100 does too, and holds it */
 	bool in_error;	       /* its user hold is of that kind */
 	struct int_list

@@ -1,5 +1,7 @@
 #include "libcore/model/lifecycle.h"
 
+#include "libcore/base/clock.h"
+
 SCHEMA(event, RECORD(1, event, job, job_id), VALUE(2, event, date_ms),
        CHOICE(3, event, kind, EVENT_KIND_COUNT), VALUE(4, event, text));
 
@@ -105,6 +107,8 @@ bool job_advance(struct job *job, enum event_kind event, int64_t now, struct err
 		job->submitted = now;
 	if (event == EVENT_REQUEUED)
 		forget_run(job, now);
+	if (event == EVENT_RESUMED)
+		job->reported_ms = now * SECOND_MS; /* its clock stood still until now */
 	job->in_error = job->in_error && job->holds & HOLD_USER && event != EVENT_ENDED;
 	if (event == EVENT_ENDED) {
 		job->ended = now;

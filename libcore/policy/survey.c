@@ -14,6 +14,8 @@ struct surveyor {
 	int64_t now, free_cores;
 	struct placer placer;
 	struct namemap job_grants;
+	const struct job *array; /* the last that was met; its tasks follow it */
+	int64_t array_places;	 /* under its limit, that its tasks run in or are in line for */
 	struct {
 		const struct job *job;
 		const struct credentials *credentials;
@@ -273,6 +275,21 @@ static struct particulars *particulars_of(struct surveyor *surveyor, const struc
 	return own;
 }
 
+/* A task that was held after a run gave up its place under the limit, and may find none. */
+static const struct wait *take_place_in_array(struct surveyor *surveyor, const struct job *task)
+{
+	const struct job *array = surveyor->array;
+
+	if (!array || array->id.number != task->id.number || !array->array.limit ||
+	    surveyor->array_places++ < array->array.limit)
+		return NULL;
+	struct wait *full = arena_alloc(surveyor->arena, 1, sizeof *full);
+	if (full)
+		*full = (struct wait){ WAIT_TASK_LIMIT, .available = array->array.limit,
+				       .subject = "" };
+	return full;
+}
+
 /* An array stands in line as batches of tasks, which grow as they get further back, up to what
  * could start. */
 static void add_waiting(struct surveyor *surveyor, const struct job *job, const struct party *party,
@@ -294,6 +311,8 @@ static void add_waiting(struct surveyor *surveyor, const struct job *job, const 
 	waiting.obstacle = job->reservation && !reservation_of(surveyor, job) ?
 				   &over :
 				   obstacle_of(surveyor, job, &party->credentials, waiting.total);
+	if (!waiting.obstacle && job_is_task(job))
+		waiting.obstacle = take_place_in_array(surveyor, job);
 	starts = MIN(starts, MAX(surveyor->free_cores, 0) / MAX(waiting.total.cores, 1) + 1);
 	for (int64_t listed = 0; listed < starts; listed += waiting.count) {
 		waiting.count = MIN(listed / 8 + 1, starts - listed);
@@ -326,6 +345,10 @@ static void add_jobs(struct surveyor *surveyor)
 	list_each (job, &surveyor->world->jobs) {
 		int64_t starts = job_startable(job, surveyor->now);
 
+		if (job_is_array(job)) {
+			surveyor->array = job;
+			surveyor->array_places = job->array.placed;
+		}
 		if (starts && (party = survey_party(&survey->census, job)))
 			add_waiting(surveyor, job, party, starts);
 		if (job->not_before > surveyor->now && job_startable(job, job->not_before))

@@ -157,7 +157,8 @@ static const char *nodes_of(struct arena *arena, const struct chronicle *chronic
 
 static void fill_jobs(struct arena *arena, struct figures *figures)
 {
-	static const char *const outcomes[STINT_OUTCOME_COUNT] = { "finished", "running", "lost" };
+	static const char *const outcomes[STINT_OUTCOME_COUNT] = { "finished", "running", "lost",
+								   "renewed" };
 	const struct timeline *timeline = &figures->timeline;
 	struct table *table = &figures->tables[TOPIC_JOBS];
 

@@ -26,22 +26,15 @@ static const char *lasting_name(struct chronicler *chronicler, const char *name)
 	return text_or(copy, "");
 }
 
-static struct berth_list berths_of(const struct chronicler *chronicler, const struct job *job)
+static void add_berth(const struct chronicler *chronicler, const struct job *job, const char *name,
+		      int64_t cores, struct berth_list *berths)
 {
-	struct berth_list berths = { 0 };
+	const struct chronicle_node *node = namemap_get(&chronicler->nodes, name);
 
-	list_each (slot, &job->slots) {
-		const struct chronicle_node *node = namemap_get(&chronicler->nodes, slot->node);
-
-		if (node)
-			list_add(chronicler->call->arena, &berths,
-				 (struct berth){ node - chronicler->chronicle->nodes.at, 1,
-						 job->resources.exclusive ?
-							 node->cores :
-							 (int64_t)slot->cores.n });
-	}
-	berths_tidy(&berths, !job->resources.exclusive);
-	return berths;
+	if (node)
+		list_add(chronicler->call->arena, berths,
+			 (struct berth){ node - chronicler->chronicle->nodes.at, 1,
+					 job->resources.exclusive ? node->cores : cores });
 }
 
 /* The head may have heard of the end long after it; the node's own measure is the truer. */
@@ -54,60 +47,100 @@ static int64_t run_of(const struct job *job, int64_t now)
 	return MAX(MIN((job->state == JOB_FINISHED ? job->ended : now) - job->started, most), 0);
 }
 
-static bool add_stint(struct txn *txn, const struct job *job, void *context, struct error *err)
+static bool touches_period(const struct chronicle *chronicle, int64_t started, int64_t run)
 {
-	struct chronicler *chronicler = context;
-	struct chronicle *chronicle = chronicler->chronicle;
-	struct call *call = chronicler->call;
-	int64_t run = run_of(job, txn->now), wait = MAX(job->started - job->submitted, 0);
+	return started <= chronicle->until && started + run >= chronicle->since;
+}
 
-	if (job_is_array(job) || !job->started || !job->slots.n ||
-	    job->ending.cause == END_NOT_STARTED || job->started > chronicle->until ||
-	    job->started + run < chronicle->since)
-		return true;
-	if (chronicle->stints.n == STINT_LIMIT)
+/* Fills in what all the runs of a job have in common. */
+static bool add_stint(struct chronicler *chronicler, const struct job *job, struct stint stint,
+		      struct error *err)
+{
+	struct call *call = chronicler->call;
+
+	if (chronicler->chronicle->stints.n == STINT_LIMIT)
 		return fail(err, ERROR_SYSTEM,
 			    "over %d jobs ran in that period; report on a shorter one",
 			    STINT_LIMIT);
-	int64_t points = job->bill.charged - job->bill.refunded;
-	bool may_see = call->is_manager || text_is(job->owner, call->caller) ||
-		       text_listed(&call->projects, job->project) ||
-		       rates_are_free(job->bill.rates);
-	chronicler->earliest = MIN(chronicler->earliest, job->started - wait);
-	list_add(call->arena, &chronicle->stints,
-		 (struct stint){
-			 .id = job->id,
-			 .name = lasting_name(chronicler, job->name),
-			 .user = lasting_name(chronicler, job->owner),
-			 .group = lasting_name(chronicler, text_or(job->project, job->group)),
-			 .outcome = job->state == JOB_FINISHED ? STINT_ENDED : STINT_RUNNING,
-			 .started = job->started,
-			 .run = run,
-			 .wait = wait,
-			 .effective_wait =
-				 MIN(MAX(age_at(job->age, job->started) - job->lost_time, 0), wait),
-			 .cores = job_cores(job),
-			 .walltime = job->resources.walltime,
-			 .points = may_see ? points : 0,
-			 .hides_points = !may_see,
-			 .berths = berths_of(chronicler, job),
-		 });
+	stint.id = job->id;
+	stint.name = lasting_name(chronicler, job->name);
+	stint.user = lasting_name(chronicler, job->owner);
+	stint.group = lasting_name(chronicler, text_or(job->project, job->group));
+	stint.hides_points =
+		!(call->is_manager || text_is(job->owner, call->caller) ||
+		  text_listed(&call->projects, job->project) || rates_are_free(job->bill.rates));
+	stint.points = stint.hides_points ? 0 : stint.points;
+	berths_tidy(&stint.berths, !job->resources.exclusive);
+	chronicler->earliest = MIN(chronicler->earliest, MIN(job->submitted, stint.started));
+	list_add(call->arena, &chronicler->chronicle->stints, stint);
 	return arena_check(call->arena, err);
+}
+
+/* The points and the waiting of all its runs go with the last. */
+static bool add_last_run(struct chronicler *chronicler, const struct job *job, int64_t now,
+			 int64_t renewed_s, struct error *err)
+{
+	int64_t run = run_of(job, now), wait = MAX(job->started - job->submitted - renewed_s, 0);
+
+	if (!job->started || !job->slots.n || job->ending.cause == END_NOT_STARTED ||
+	    !touches_period(chronicler->chronicle, job->started, run))
+		return true;
+	struct stint stint = {
+		.outcome = job->state == JOB_FINISHED ? STINT_ENDED : STINT_RUNNING,
+		.started = job->started,
+		.run = run,
+		.wait = wait,
+		.effective_wait =
+			MIN(MAX(age_at(job->age, job->started) - job->lost_time, 0), wait),
+		.cores = job_cores(job),
+		.walltime = job->resources.walltime,
+		.points = job->bill.charged - job->bill.refunded,
+	};
+	list_each (slot, &job->slots)
+		add_berth(chronicler, job, slot->node, (int64_t)slot->cores.n, &stint.berths);
+	return add_stint(chronicler, job, stint, err);
+}
+
+static bool add_runs(struct txn *txn, const struct job *job, void *context, struct error *err)
+{
+	struct chronicler *chronicler = context;
+	int64_t renewed_s = 0;
+
+	if (job_is_array(job))
+		return true;
+	list_each (run, &job->renewed_runs) {
+		struct stint stint = { .outcome = STINT_RENEWED,
+				       .started = run->started,
+				       .run = run->seconds,
+				       .wait = MAX(run->started - job->submitted - renewed_s, 0),
+				       .cores = run->cores,
+				       .walltime = run->walltime };
+
+		renewed_s += run->seconds;
+		if (!touches_period(chronicler->chronicle, run->started, run->seconds))
+			continue;
+		list_each (lodging, &run->lodgings)
+			add_berth(chronicler, job, lodging->node, lodging->amount.cores,
+				  &stint.berths);
+		if (!add_stint(chronicler, job, stint, err))
+			return false;
+	}
+	return add_last_run(chronicler, job, txn->now, renewed_s, err);
 }
 
 static bool add_stints(struct txn *txn, struct call *call, int64_t *earliest, struct error *err)
 {
 	struct chronicler chronicler = { call, &call->reply.chronicle, .earliest = *earliest };
-	struct job_list placed = { 0 };
+	struct job_list live = { 0 };
 
 	list_each (node, &chronicler.chronicle->nodes)
 		namemap_put(call->arena, &chronicler.nodes, node->name, node);
-	if (!jobs_walk_finished(txn, chronicler.chronicle->since, INT64_MAX, add_stint, &chronicler,
+	if (!jobs_walk_finished(txn, chronicler.chronicle->since, INT64_MAX, add_runs, &chronicler,
 				err) ||
-	    !jobs_placed(txn, &placed, err))
+	    !jobs_live(txn, EVERY_JOB, &live, err))
 		return false;
-	list_each (job, &placed)
-		if (!add_stint(txn, job, &chronicler, err))
+	list_each (job, &live)
+		if (!add_runs(txn, job, &chronicler, err))
 			return false;
 	*earliest = chronicler.earliest;
 	return true;

@@ -114,6 +114,8 @@ static void a_clock_step_adds_little(void)
 	CHECK_INT(job_used_by(&job, 1000000 + DAY * 1000).wall_ms, 125000);
 	job.state = JOB_SUSPENDED;
 	CHECK_INT(job_used_by(&job, 1003000).wall_ms, 5000);
+	CHECK(job_advance(&job, EVENT_RESUMED, 1060, err));
+	CHECK_INT(job_used_by(&job, 1061000).wall_ms, 6000);
 }
 
 static void post(struct balance *balance, enum entry_kind kind, int64_t points, int64_t day)
