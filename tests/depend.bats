@@ -170,7 +170,7 @@ ran() { [ "$(sort -n "$1.runs" 2>/dev/null | xargs)" = "$2" ]; }
 
 @test "a task that is held after a run leaves its place under the array's limit, and then waits for one" {
 	local_node 'cores = 4' 'login_shell = false'
-	submit "$(gate 'task$PBS_ARRAY_INDEX')" -J 1-3%1
+	submit "$(gate 'task$PBS_ARRAY_INDEX')" -J 1-3%1 -l walltime=1:00:00
 	wait_at_gate task1
 	qhold '1[1]'
 	qrerun '1[1]'
@@ -178,6 +178,7 @@ ran() { [ "$(sort -n "$1.runs" 2>/dev/null | xargs)" = "$2" ]; }
 	qrls '1[1]'
 	wait_for_comment '1[1]' 'may run 1 task at once'
 	assert_equal "$(attribute '1[1]' job_state) $(attribute '1[3]' job_state)" 'Q Q'
+	assert_equal "$(waitest --json '1[1]' '1[3]' | jq -c '.time as $now | [(.jobs[].start - $now) / 3600 | round]')" '[1,2]'
 	open_gate task2
 	wait_until has_lines task1.runs 2
 	assert_attribute '1[3]' job_state Q

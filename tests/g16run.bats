@@ -180,7 +180,8 @@ run_out() { wait_until test -e "hanging.$2" && qalter -l walltime=1 "$1"; }
 		blyp/6-31g*/gen|blyp/6-31g*/ChkBasis
 		blyp/def2svp/def2sv pseudo=cards|blyp/ChkBasis/def2sv
 	END
-	for route in 'hf/unheard-of pseudo=read' 'oniom(hf/3-21g:pm6) extrabasis' 'blyp/svp/auto extradensitybasis'; do
+	for route in 'hf/unheard-of pseudo=read' 'oniom(hf/3-21g:pm6) extrabasis' 'blyp/svp/auto extradensitybasis' \
+		'blyp/unheard-of/def2sv extrabasis'; do
 		run -1 restarted "$route"
 		assert_contains "$output" "${route#* } takes input of its own"
 	done
@@ -228,6 +229,17 @@ two_steps() {
 	jsub m.sh 3>&-
 	assert_ends 3 0
 	assert_equal "$(grep -c Normal m.out)" 2
+}
+
+@test "a script whose job only began again can be submitted once more" {
+	lines_of 'hang freq' >plan
+	water '# ccsd' >a.gjf
+	start a.gjf
+	wait_until test -e hanging.1
+	qrerun 1
+	assert_ends 1 0
+	jsub a.sh 3>&-
+	assert_ends 2 0
 }
 
 @test "--restart-auto goes on by itself under one id, so that a chain holds" {

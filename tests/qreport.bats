@@ -157,6 +157,18 @@ at() { (pretend "PRETEND_AHEAD=$(($1 - EPOCHSECONDS))" && "${@:2}" 3>&-); }
 		"$(joblog --json 1 | jq '.jobs[0] | .started - .submitted')"
 	assert_equal "$(figures '.summary | .jobs, (.core_hours * 3600 | round)')" \
 		"1 $(figures '[.jobs[] | .used * .cores] | add' --table jobs)"
+	assert_equal "$(figures '[.size[].core_hours] | add' --table size)" "$(figures '.summary.core_hours')"
+}
+
+@test "a renewed job that is deleted between its runs keeps its points" {
+	dear_site 'project "p" { }'
+	submit 'touch ran; sleep 600' -l walltime=1:00:00 --renew 1
+	wait_until after_pass test -e ran
+	qhold 1
+	qalter -l walltime=1 1
+	wait_until after_pass state_is 1 H
+	qdel 1
+	assert_equal "$(figures '.summary | .jobs, .points >= 1000, .points')" "1 true $(joblog --json 1 | jq .points)"
 }
 
 @test "sched takes snapshots, and job records stand in for those that it misses" {

@@ -136,7 +136,7 @@ bool keyword_is_gen(const struct keyword *keyword)
 		keyword_mentions(keyword, ROUTE_GEN));
 }
 
-const struct keyword *route_basis(const struct route *route)
+static bool is_basis(const char *name)
 {
 	static const char *const starts[] = {
 		"sto-",	  "3-21",   "4-31",   "6-21",	"6-31",	  "d95",   "cep-",
@@ -144,14 +144,25 @@ const struct keyword *route_basis(const struct route *route)
 		"jul-cc", "jun-cc", "may-cc", "apr-cc", "def2",	  "epr-i", "ugbs",
 	};
 
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (strncasecmp(name, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return word_matches(
+		name, ROUTE_GEN
+		" " ROUTE_OLD_BASIS
+		" shc sec sv svp tzv tzvp qzvp midix mtsmall dgdzvp dgdzvp2 dgtzvp cbsb7");
+}
+
+const struct keyword *route_basis(const struct route *route)
+{
+	bool follows_slash = false;
+
 	list_each (keyword, &route->keywords) {
-		if (word_matches(keyword->name, ROUTE_GEN " " ROUTE_OLD_BASIS
-							  " shc sec sv svp tzv tzvp qzvp midix "
-							  "mtsmall dgdzvp dgdzvp2 dgtzvp cbsb7"))
-			return keyword;
-		for (size_t i = 0; i < COUNT_OF(starts); i++)
-			if (strncasecmp(keyword->name, starts[i], strlen(starts[i])) == 0)
-				return keyword;
+		/* The third of METHOD/BASIS/FIT is a fitting set, so the basis is none that we
+		 * know. */
+		if (is_basis(keyword->name))
+			return follows_slash && *keyword->joint ? NULL : keyword;
+		follows_slash = *keyword->joint;
 	}
 	return NULL;
 }

@@ -150,7 +150,7 @@ bool run_end(const struct gaussian_run *run, int64_t status, struct error *err)
 		ok ? arena_printf(arena, "Gaussian ended normally; see %s", run->log) :
 		     failure(run, &log, status);
 	run_note(arena_printf(arena, "%s\n%s%s", outcome, log_figures(arena, &log),
-			      run->saves_scratch ?
+			      run->saves_scratch && *scratch ?
 				      arena_printf(arena, "its scratch files are in %s:%s",
 						   process_host(arena), scratch) :
 				      ""));

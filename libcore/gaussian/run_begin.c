@@ -117,7 +117,7 @@ static bool resume(const struct gaussian_run *run, const struct surroundings *ar
 	const char *checkpoint = step_file(run->arena, position.step, LINK0_CHECKPOINT);
 	record->done_before += position.parts;
 	record->was_resumed = restart.resumes;
-	record->has_rewritten = true;
+	record->has_rewritten |= position.parts || restart.resumes;
 	return (!checkpoint || keep_copy(run->arena, checkpoint, err)) &&
 	       (stat(run->copy, &copy) == 0 || fail_errno(err, "cannot look at %s", run->copy)) &&
 	       keep_aside(run->arena, run->log, err) &&
@@ -139,7 +139,7 @@ static bool prepare_files(const struct gaussian_run *run, bool *finished, struct
 			return fail(
 				err, ERROR_SCRIPT,
 				"%s holds only what was left to do when job %.100s was restarted; "
-				"run %ssub %s again, with --restart to go on",
+				"run %ssub %s again, with --restart if that job did not finish",
 				run->copy, record.job, run->family,
 				text_quoted(run->arena, run->input));
 		record = (struct run_record){ job, run->done_before,
@@ -161,5 +161,5 @@ bool run_begin(const struct gaussian_run *run, struct buf *variables, struct err
 	if (!give_hardware(run, variables, err) || !prepare_files(run, &finished, err))
 		return false;
 	buf_printf(variables, "finished=%s\n", finished ? "yes" : "");
-	return make_scratch(run, variables, err);
+	return finished || make_scratch(run, variables, err);
 }

@@ -18,7 +18,8 @@ SCHEMA(stint, RECORD(1, stint, id, job_id), VALUE(2, stint, name), VALUE(3, stin
        VALUE(4, stint, group), CHOICE(5, stint, outcome, STINT_OUTCOME_COUNT),
        VALUE(6, stint, started), VALUE(7, stint, run), VALUE(8, stint, wait),
        VALUE(9, stint, effective_wait), VALUE(10, stint, cores), VALUE(11, stint, walltime),
-       VALUE(12, stint, points), VALUE(13, stint, hides_points), RECORDS(14, stint, berths, berth));
+       VALUE(12, stint, points), VALUE(13, stint, hides_points), RECORDS(14, stint, berths, berth),
+       VALUE(15, stint, renewed));
 SCHEMA(chronicle_node, VALUE(1, chronicle_node, name), VALUE(2, chronicle_node, cores));
 SCHEMA(allotment, VALUE(1, allotment, name), VALUE(2, allotment, share));
 SCHEMA(chronicle, VALUE(1, chronicle, label), VALUE(2, chronicle, source),
@@ -106,7 +107,7 @@ static bool stint_is_sound(const struct stint *stint, int64_t nodes)
 			return false;
 	return within(stint->started, TIME_LIMIT) && within(stint->run, TIME_LIMIT) &&
 	       within(stint->wait, TIME_LIMIT) && within(stint->effective_wait, TIME_LIMIT) &&
-	       within(stint->cores, INT32_MAX);
+	       within(stint->renewed, TIME_LIMIT) && within(stint->cores, INT32_MAX);
 }
 
 static bool is_sound(const struct chronicle *chronicle)

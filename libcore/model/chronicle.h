@@ -32,6 +32,7 @@ struct stint {
 	const char *name, *user, *group; /* the last is its project, if it has one */
 	enum stint_outcome outcome;
 	int64_t started, run;
+	int64_t renewed; /* the length of the job's earlier runs that were renewed */
 	int64_t wait, effective_wait;
 	int64_t cores, walltime;
 	int64_t points;

@@ -140,14 +140,17 @@ static void meet_jobs(struct forecaster *forecaster, const struct probe_list *pr
 		const struct job *job = &forecaster->jobs[i];
 		struct progress *progress = &forecaster->progress[i];
 
+		/* The tasks that have records follow their array, and share its limit. */
+		if (job->array.limit &&
+		    (progress->cap = arena_alloc(forecaster->arena, 1, sizeof *progress->cap)))
+			*progress->cap = cap_on_tasks(job->array.limit);
+		else if (i && job[-1].id.number == job->id.number)
+			progress->cap = progress[-1].cap;
 		if (!job_unstarted(job))
 			continue;
 		progress->waiting = waiting_for(forecaster, job);
 		progress->left = job_unstarted(job);
 		forecaster->outstanding += forecaster->forecasts[i].is_wanted;
-		if (job->array.limit &&
-		    (progress->cap = arena_alloc(forecaster->arena, 1, sizeof *progress->cap)))
-			*progress->cap = cap_on_tasks(job->array.limit);
 		if (job->holds)
 			give_up(forecaster, i, PROSPECT_HELD);
 	}
@@ -191,7 +194,10 @@ static void enter_plan(struct forecaster *forecaster)
 	list_each (job, &situation->survey.snapshot.waiting) {
 		forecaster->progress[job->tag].batches++;
 		forecaster->progress[job->tag].waiting.particulars = job->particulars;
-		if (job->obstacle || job->party->is_stopped)
+		if (job->obstacle && job->obstacle->cause == WAIT_TASK_LIMIT)
+			book(forecaster, job->tag, situation->now,
+			     1); /* before the array's others */
+		else if (job->obstacle || job->party->is_stopped)
 			give_up(forecaster, job->tag, PROSPECT_NO_ROOM);
 	}
 }

@@ -24,7 +24,7 @@ static struct job_sums sum_jobs(struct arena *arena, const struct timeline *time
 		list_add(arena, &sums.waits, (struct keyed){ (uint64_t)stint->wait });
 		sums.wait += (double)stint->wait;
 		sums.effective_wait += (double)stint->effective_wait;
-		sums.slowdown += bounded_slowdown(stint->wait, stint->run);
+		sums.slowdown += bounded_slowdown(stint->wait, stint->renewed + stint->run);
 		sums.requested += (double)stint->walltime;
 		sums.used += (double)MIN(stint->run, stint->walltime);
 	}

@@ -63,7 +63,8 @@ void tally_distributions(struct arena *arena, struct figures *figures)
 			 *size = &all[0], *walltime = &all[1], *accuracy = &all[2], *wait = &all[3];
 
 	list_each (stint, &figures->timeline.chronicle->stints) {
-		double hours = (double)stint->cores * (double)stint->run / HOUR_S;
+		double hours =
+			(double)stint->cores * (double)(stint->renewed + stint->run) / HOUR_S;
 
 		if (!stint_counts(&figures->timeline, stint))
 			continue;

@@ -76,19 +76,24 @@ static bool add_stint(struct chronicler *chronicler, const struct job *job, stru
 	return arena_check(call->arena, err);
 }
 
+static bool has_present_run(const struct job *job)
+{
+	return job->started && job->slots.n && job->ending.cause != END_NOT_STARTED;
+}
+
 /* The points and the waiting of all its runs go with the last. */
 static bool add_last_run(struct chronicler *chronicler, const struct job *job, int64_t now,
 			 int64_t renewed_s, struct error *err)
 {
 	int64_t run = run_of(job, now), wait = MAX(job->started - job->submitted - renewed_s, 0);
 
-	if (!job->started || !job->slots.n || job->ending.cause == END_NOT_STARTED ||
-	    !touches_period(chronicler->chronicle, job->started, run))
+	if (!has_present_run(job) || !touches_period(chronicler->chronicle, job->started, run))
 		return true;
 	struct stint stint = {
 		.outcome = job->state == JOB_FINISHED ? STINT_ENDED : STINT_RUNNING,
 		.started = job->started,
 		.run = run,
+		.renewed = renewed_s,
 		.wait = wait,
 		.effective_wait =
 			MIN(MAX(age_at(job->age, job->started) - job->lost_time, 0), wait),
@@ -112,10 +117,18 @@ static bool add_runs(struct txn *txn, const struct job *job, void *context, stru
 		struct stint stint = { .outcome = STINT_RENEWED,
 				       .started = run->started,
 				       .run = run->seconds,
+				       .renewed = renewed_s,
 				       .wait = MAX(run->started - job->submitted - renewed_s, 0),
 				       .cores = run->cores,
 				       .walltime = run->walltime };
 
+		/* No run followed, as the job was deleted or could not start. */
+		if (job->state == JOB_FINISHED && !has_present_run(job) &&
+		    run == job->renewed_runs.at + job->renewed_runs.n - 1) {
+			stint.outcome = STINT_ENDED;
+			stint.effective_wait = stint.wait;
+			stint.points = job->bill.charged - job->bill.refunded;
+		}
 		renewed_s += run->seconds;
 		if (!touches_period(chronicler->chronicle, run->started, run->seconds))
 			continue;
