@@ -52,10 +52,10 @@ static void remember_run(struct arena *arena, struct job *job, int64_t now)
 				   job->resources.walltime, job_cores(job) };
 
 	list_each (slot, &job->slots) {
-		struct lodging *last = run.lodgings.n ? &run.lodgings.at[run.lodgings.n - 1] : NULL;
+		size_t count = run.lodgings.n;
 
-		if (last && text_is(last->node, slot->node))
-			last->amount.cores += (int64_t)slot->cores.n;
+		if (count && text_is(run.lodgings.at[count - 1].node, slot->node))
+			run.lodgings.at[count - 1].amount.cores += (int64_t)slot->cores.n;
 		else
 			list_add(arena, &run.lodgings,
 				 (struct lodging){ slot->node, { (int64_t)slot->cores.n } });

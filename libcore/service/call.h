@@ -28,7 +28,7 @@ struct call {
 	struct arena *arena; /* the reply's */
 	bool writes, changed;
 	bool is_half_done; /* a visitor has failed after a change */
-	int64_t deadline; /* on the boot clock; 0 for none */
+	int64_t deadline;  /* on the boot clock; 0 for none */
 	int64_t ranges_seen;
 	size_t text_kept; /* bytes, in a reply of history */
 	struct int_list to_purge;
