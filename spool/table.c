@@ -59,21 +59,39 @@ static bool unpack(struct arena *arena, MDB_val value, const struct schema *sche
 	return true;
 }
 
+/* Checks the records at which two steps arrive, as far as there are any. */
+static int check_beside(MDB_cursor *cursor, MDB_cursor_op first, MDB_cursor_op second)
+{
+	MDB_val key, value;
+	int code = checked(mdb_cursor_get(cursor, &key, &value, first), &key, &value);
+
+	if (code == MDB_SUCCESS)
+		code = checked(mdb_cursor_get(cursor, &key, &value, second), &key, &value);
+	return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
+}
+
 /*
  * Moves to the first key that is not below this one. A search through a damaged page may land
- * anywhere in it or just past it, so what it passed over last must be sound too.
+ * anywhere in it or just past it, so the records on both sides must be sound. One on each side is
+ * too few: a wild offset now and then leads to a sound record of another page. In the root it may
+ * lead to a whole sound page, which the table's two ends then give away.
  */
 static int seek(MDB_cursor *cursor, MDB_val *key, MDB_val *value)
 {
 	MDB_val wanted = *key;
-	int code = checked(mdb_cursor_get(cursor, key, value, MDB_SET_RANGE), key, value);
+	int code = mdb_cursor_get(cursor, key, value, MDB_SET_RANGE);
 
 	if (code != MDB_SUCCESS && code != MDB_NOTFOUND)
 		return code;
-	int before =
-		checked(mdb_cursor_get(cursor, key, value, code ? MDB_LAST : MDB_PREV), key, value);
-	if (before != MDB_SUCCESS && before != MDB_NOTFOUND)
-		return before;
+	int beside = check_beside(cursor, code ? MDB_LAST : MDB_PREV, MDB_PREV);
+	if (beside == MDB_SUCCESS)
+		beside = check_beside(cursor, MDB_FIRST, MDB_LAST);
+	if (beside != MDB_SUCCESS || code == MDB_NOTFOUND)
+		return beside ? beside : code;
+	*key = wanted;
+	code = mdb_cursor_get(cursor, key, value, MDB_SET_RANGE);
+	if (code == MDB_SUCCESS)
+		code = check_beside(cursor, MDB_GET_CURRENT, MDB_NEXT);
 	*key = wanted;
 	return code ? code : mdb_cursor_get(cursor, key, value, MDB_SET_RANGE);
 }

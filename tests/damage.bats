@@ -46,6 +46,24 @@ overwrite() { dd of="$1" seek="$2" oflag=seek_bytes conv=notrunc status=none; }
 	follow_the_cure
 }
 
+@test "a search that a damaged page leads to sound records does not make a job unknown" {
+	for _ in $(seq $((PAGE / 40))); do last=$(qsub -h -- true); done
+	# In each inner page the first offset leads to zeroes, and all others to the first child.
+	python3 - "$STORE" "$PAGE" <<-'END'
+		import struct, sys
+		with open(sys.argv[1], "r+b") as store:
+		    data = bytearray(store.read())
+		    for page in range(0, len(data), int(sys.argv[2])):
+		        flags, free, _, first = struct.unpack_from("=4H", data, page + 10)
+		        if flags == 1:
+		            others = (free - 16) // 2 - 1
+		            struct.pack_into(f"={others + 1}H8x", data, page + 16, free, *[first] * others)
+		    store.seek(0)
+		    store.write(data)
+	END
+	refuses "qstat $last" 1 'is damaged' 'qadm restore'
+}
+
 @test "with our lock file gone too, a spool that is cut short or removed is still refused" {
 	rm "$TICKQ_HOME/spool/jobs.lock"
 	truncate -s $((2 * PAGE)) "$STORE"
